@@ -1,0 +1,217 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/iceplan/iceplan/abi"
+	"github.com/iceplan/iceplan/host/internal/access"
+	"github.com/iceplan/iceplan/host/internal/fetch"
+	"github.com/iceplan/iceplan/host/internal/sandbox"
+)
+
+const versionHint = "version-hint.text"
+
+// writer guards a table from the guest. Whatever the guest asks, files are only
+// added, and only our own are removed, apart from the hint and expired metadata.
+type writer struct {
+	*call
+	dryRun  bool
+	staging string
+	// folder holds the table's current metadata file.
+	folder   string
+	writable access.List
+
+	// own holds the files that we have created, or may have.
+	own     map[string]bool
+	partial abi.Write
+
+	// mayBeCommitted says that some commit was not refused.
+	mayBeCommitted, committed bool
+	// newest is the metadata file of that commit, and base the one before it.
+	base, newest string
+}
+
+func newWriter(c *call, request abi.RewriteRequest) *writer {
+	w := &writer{call: c, dryRun: request.DryRun, staging: request.StagingLocation, own: map[string]bool{}}
+	c.files.name(w.staging)
+	w.follow(request.Source.MetadataLocation)
+	return w
+}
+
+// follow notes where the table's current metadata file is.
+func (w *writer) follow(metadataLocation string) {
+	w.folder, _ = access.Split(metadataLocation)
+	w.writable = allowList(w.policy.Writable, []string{w.folder, w.staging})
+}
+
+// destination is a path that may be changed, and its store.
+type destination struct {
+	store Storage
+	access.Target
+}
+
+func (w *writer) locate(verb, path string) (destination, error) {
+	if w.dryRun {
+		return destination{}, abi.Errorf(ErrDenied, "refusing to %s %s in a dry run", verb, path)
+	}
+	target, ok := w.writable.CheckEntry(path)
+	if !ok {
+		return destination{}, denied(verb, path, "Writable")
+	}
+	if _, ok := w.files.current().readable.CheckEntry(path); !ok {
+		return destination{}, denied(verb, path, "Readable")
+	}
+	store, err := w.files.store(target)
+	return destination{store, target}, err
+}
+
+// besideMetadata returns the base name of a file directly in the metadata
+// folder, and is empty for any other.
+func (w *writer) besideMetadata(path string) string {
+	folder, name := access.Split(path)
+	if access.Absolute(folder) != access.Absolute(w.folder) {
+		return ""
+	}
+	return name
+}
+
+// ability returns a path's store as the interface that an action needs.
+func ability[A any](w *writer, verb, path string) (able A, storePath string, err error) {
+	to, err := w.locate(verb, path)
+	if err != nil {
+		return able, "", err
+	}
+	able, ok := to.store.(A)
+	if !ok {
+		err = abi.Errorf(ErrUnsupported, "cannot %s %s: its store does not support that", verb, path).With(abi.DetailPath, path)
+	}
+	return able, to.Path, err
+}
+
+// write gathers a file's parts, so that a store gets it in one atomic request.
+func (w *writer) write(ctx context.Context, part abi.Write) (any, error) {
+	if w.partial.Path == part.Path {
+		part.Data = append(w.partial.Data, part.Data...)
+	}
+	w.partial = abi.Write{}
+	switch {
+	case int64(len(part.Data)) > w.policy.Memory:
+		return nil, sandbox.OutOfMemory(w.policy.Memory)
+	case part.More:
+		w.partial = part
+		return nil, nil
+	case part.Replace:
+		return nil, w.replaceHint(ctx, part.Path, part.Data)
+	default:
+		return nil, w.create(ctx, part.Path, part.Data)
+	}
+}
+
+func (w *writer) create(ctx context.Context, path string, data []byte) error {
+	creator, storePath, err := ability[Creator](w, "write", path)
+	if err != nil {
+		return err
+	}
+	w.meter.bytesWritten.Add(int64(len(data)))
+	err = creator.Create(ctx, storePath, data)
+	w.claim(path, err)
+	return failure(ctx, "write", path, err)
+}
+
+// claim takes a file as ours even after an error, since only the reply may have
+// been lost. A file that was already there is someone else's.
+func (w *writer) claim(path string, err error) {
+	if err == nil || kindOf(err) != ErrAlreadyExists {
+		w.own[path] = true
+	}
+}
+
+func (w *writer) replaceHint(ctx context.Context, path string, data []byte) error {
+	if w.besideMetadata(path) != versionHint || !w.mayBeCommitted {
+		return abi.Errorf(ErrDenied, "refusing to overwrite %s: a rewrite replaces only the version hint, after its commit", path)
+	}
+	replacer, storePath, err := ability[Replacer](w, "replace", path)
+	if err != nil {
+		return err
+	}
+	w.meter.bytesWritten.Add(int64(len(data)))
+	return failure(ctx, "replace", path, replacer.Replace(ctx, storePath, data))
+}
+
+func (w *writer) move(ctx context.Context, m abi.Move) (any, error) {
+	if !w.own[m.From] {
+		return nil, notOwn("move", m.From)
+	}
+	from, fromErr := w.locate("move", m.From)
+	to, toErr := w.locate("write", m.To)
+	if err := cmp.Or(fromErr, toErr); err != nil {
+		return nil, err
+	}
+	if mover, ok := to.store.(Mover); ok && from.Scheme == to.Scheme {
+		if err := mover.Move(ctx, from.Path, to.Path); !errors.Is(err, ErrUnsupported) {
+			w.claim(m.To, err)
+			return nil, failure(ctx, "move "+m.From+" to", m.To, err)
+		}
+	}
+	staged := w.files.readWhole(ctx, m.From, w.policy.Memory)
+	if staged.Err != nil {
+		return nil, staged.Err
+	}
+	if err := w.create(ctx, m.To, staged.Data); err != nil {
+		return nil, err
+	}
+	if err := w.remove(ctx, m.From); err != nil {
+		w.warn(ctx, "a staged file was left behind: "+err.Error())
+	}
+	return nil, nil
+}
+
+// delete tries every path, and returns the first failure.
+func (w *writer) delete(ctx context.Context, request abi.Delete) (any, error) {
+	var group errgroup.Group
+	group.SetLimit(fetch.Concurrency)
+	for _, path := range request.Paths {
+		group.Go(func() error {
+			if w.own[path] || request.Expired && w.isExpired(path) {
+				return w.remove(ctx, path)
+			}
+			return notOwn("delete", path)
+		})
+	}
+	return nil, group.Wait()
+}
+
+func (w *writer) isExpired(path string) bool {
+	name := w.besideMetadata(path)
+	return w.mayBeCommitted && strings.Contains(name, ".metadata.json") &&
+		name != w.besideMetadata(w.newest) && name != w.besideMetadata(w.base)
+}
+
+func (w *writer) remove(ctx context.Context, path string) error {
+	deleter, storePath, err := ability[Deleter](w, "delete", path)
+	if err != nil {
+		return err
+	}
+	if err := deleter.Delete(ctx, storePath); err != nil && kindOf(err) != ErrNotFound {
+		return failure(ctx, "delete", path, err)
+	}
+	return nil
+}
+
+// deleteOwn cleans up for a guest that could not.
+func (w *writer) deleteOwn(ctx context.Context) {
+	if _, err := w.delete(ctx, abi.Delete{Paths: slices.Collect(maps.Keys(w.own))}); err != nil {
+		w.warn(ctx, "unused files were left behind: "+err.Error())
+	}
+}
+
+func notOwn(verb, path string) *Error {
+	return abi.Errorf(ErrDenied, "refusing to %s %s: this rewrite did not write it", verb, path).With(abi.DetailPath, path)
+}
