@@ -64,7 +64,7 @@ func (c *call) startFork(ctx context.Context, request abi.Fork) (any, error) {
 // soon as another call is waiting for an instance.
 func (f *fork) work(ctx context.Context, w *worker, optional bool) {
 	request := abi.ShardRequest{Limits: f.call.policy.limits(), Context: f.Context}
-	for !f.failed.Load() && !(optional && f.call.tenant.leases.Contended()) {
+	for !f.failed.Load() && (!optional || !f.call.tenant.leases.Contended()) {
 		index := int(f.next.Add(1) - 1)
 		if index >= len(f.Shards) {
 			return

@@ -118,7 +118,8 @@ func resolve(location string, followLast bool) (string, bool) {
 		}
 		// What cannot be followed is left for the rooted open to report.
 		parent := filepath.Dir(path)
-		if parent == path || !(errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENOTDIR)) {
+		unreachable := errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENOTDIR)
+		if parent == path || !unreachable {
 			return "", false
 		}
 		if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 {

@@ -1,0 +1,111 @@
+// Command iceplan plans scans of Apache Iceberg tables, explains and inspects
+// them, and rewrites their manifests. docs/cli.md is the manual.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/iceplan/iceplan/abi"
+	"github.com/iceplan/iceplan/host"
+)
+
+const (
+	exitDone   = 0
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+const description = `Plans scans of Apache Iceberg tables and rewrites their manifests. It reads metadata only.
+
+TABLE is a table folder, its metadata folder or a metadata file, as a path or URL.
+
+    iceplan plan warehouse/db/events --filter "ts >= '2024-01-15' AND region IN ('eu','us')"
+    iceplan explain warehouse/db/events --filter "id = 42"
+    iceplan inspect warehouse/db/events snapshots
+    iceplan rewrite warehouse/db/events --sort-by ts_day --dry-run`
+
+type commandLine struct {
+	globalFlags
+	sourceFlags
+
+	Plan    planCommand    `cmd:"" help:"List the files that a query must read."`
+	Explain explainCommand `cmd:"" help:"Show what a filter prunes, and why not more."`
+	Inspect inspectCommand `cmd:"" help:"Show a table's schema, snapshots, manifests, files and more."`
+	Rewrite rewriteCommand `cmd:"" help:"Regroup and sort a table's manifests, in one commit."`
+	sourceCommands
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// The first Ctrl-C lets a rewrite clean up. A second one ends the process.
+	context.AfterFunc(ctx, stop)
+	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
+}
+
+// run is the whole program, and returns its exit status.
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	if len(args) == 0 {
+		run(ctx, []string{"--help"}, stderr, stderr)
+		return exitUsage
+	}
+	var line commandLine
+	answered := false // By --help or --version.
+	parser := kong.Must(&line, kong.Name("iceplan"), kong.Description(description), kong.Writers(stdout, stderr),
+		kong.Vars{"version": "iceplan " + version()}, kong.Exit(func(int) { answered = true }),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
+	command, err := parser.Parse(args)
+	switch {
+	case answered:
+		return exitDone
+	case err != nil:
+		fmt.Fprintf(stderr, "iceplan: %s\nRun 'iceplan --help' for usage.\n", safeLines(err.Error()))
+		return exitUsage
+	}
+
+	s := newSession(&line.globalFlags, &line.sourceFlags, stdout, stderr)
+	err = s.run(ctx, func(ctx context.Context) error {
+		command.BindTo(ctx, (*context.Context)(nil))
+		return command.Run(s)
+	})
+	if err != nil {
+		fmt.Fprintf(stderr, "iceplan: %s\n", safeLines(describeError(err, &line.globalFlags)))
+		return exitFailed
+	}
+	return exitDone
+}
+
+// describeError adds the remedies that only the command line knows.
+func describeError(err error, flags *globalFlags) string {
+	switch {
+	case errors.Is(err, context.Canceled):
+		return "interrupted"
+	case errors.Is(err, host.ErrTimeout) && flags.Timeout > 0:
+		return fmt.Sprintf("the timeout of %v passed; raise it with --timeout", flags.Timeout)
+	}
+	if e, ok := errors.AsType[*host.Error](err); ok && !strings.Contains(e.Message, " --") {
+		switch limit := e.Details[abi.DetailLimit]; limit {
+		case "memory":
+			return err.Error() + " (see --memory)"
+		case "metadata-size", "block-size", "nesting":
+			return err.Error() + " (see --max-" + limit + ")"
+		}
+	}
+	return err.Error()
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

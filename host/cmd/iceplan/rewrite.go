@@ -1,0 +1,116 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/iceplan/iceplan/host"
+	"github.com/iceplan/iceplan/host/internal/jsonout"
+)
+
+type rewriteCommand struct {
+	Table            string            `arg:"" name:"TABLE" help:"A table folder or its metadata folder."`
+	SpecID           *int              `xor:"spec" name:"spec-id" placeholder:"N" help:"Rewrite the manifests of this partition spec (default: the table's)."`
+	AllSpecs         bool              `xor:"spec" help:"Rewrite the manifests of every spec."`
+	If               string            `placeholder:"CONDITION" help:"Rewrite only some manifests, as in 'length < 8MiB and age > 7d'."`
+	SortBy           []string          `placeholder:"a,b" help:"Partition fields to sort by (default: all, in order)."`
+	StagingLocation  string            `placeholder:"URL" help:"Write manifests here first, and move them before the commit."`
+	TargetSize       size              `placeholder:"SIZE" help:"Size of a new manifest (default: the table's, or 8MiB)."`
+	SnapshotProperty map[string]string `mapsep:"none" placeholder:"KEY=VALUE" help:"Add to the new snapshot's summary. Repeatable."`
+	DryRun           bool              `help:"Show what would change, and write nothing."`
+	Filter           *filter           `placeholder:"EXPR" help:"With --dry-run, count the manifests that this query opens, before and after."`
+}
+
+// Validate is called by kong. Someone who takes --filter for a choice of what
+// to rewrite should not get the whole table rewritten.
+func (c *rewriteCommand) Validate() error {
+	if c.Filter != nil && !c.DryRun {
+		return errors.New("--filter needs --dry-run; to choose manifests, use --if")
+	}
+	return nil
+}
+
+func (c *rewriteCommand) Run(ctx context.Context, s *session) error {
+	start := time.Now()
+	table, err := s.open(ctx, c.Table)
+	if err != nil {
+		return err
+	}
+	execute := host.RewriteManifests.Execute
+	if c.DryRun {
+		execute = host.RewriteManifests.DryRun
+	}
+	result, err := execute(c.build(table), ctx)
+	if err != nil {
+		return err
+	}
+	if s.flags.Format != formatTable {
+		return s.printValue(printable(result))
+	}
+	c.print(s, result, start)
+	return nil
+}
+
+func (c *rewriteCommand) build(table *host.Table) host.RewriteManifests {
+	rewrite := table.RewriteManifests().Condition(c.If).SortBy(trimmed(c.SortBy)...).
+		StagingLocation(c.StagingLocation).TargetSize(int64(c.TargetSize))
+	if c.SpecID != nil {
+		rewrite = rewrite.SpecID(*c.SpecID)
+	}
+	if c.AllSpecs {
+		rewrite = rewrite.AllSpecs()
+	}
+	if c.Filter != nil {
+		rewrite = rewrite.Filter(c.Filter.Expression)
+	}
+	for name, value := range c.SnapshotProperty {
+		rewrite = rewrite.SnapshotProperty(name, value)
+	}
+	return rewrite
+}
+
+func (c *rewriteCommand) print(s *session, result *host.RewriteResult, start time.Time) {
+	columns := []column{left(""), right("MANIFESTS"), right("SIZE")}
+	if c.Filter != nil {
+		columns = append(columns, right("OPENED BY THE FILTER"))
+	}
+	rows := s.grid(columns...)
+	addTotals := func(title string, totals host.ManifestTotals) {
+		cells := []string{title, count(totals.Manifests), byteSize(totals.Bytes)}
+		if c.Filter != nil && totals.Opened != nil {
+			cells = append(cells, count(*totals.Opened))
+		}
+		rows.row(cells...)
+	}
+	addTotals("before", result.Before)
+	addTotals("after", result.After)
+	rows.flush()
+
+	if result.OtherSpecManifests > 0 {
+		s.line("Left alone: %s of other partition specs; --all-specs includes them.", plural(result.OtherSpecManifests, "manifest"))
+	}
+	from, to := plural(len(result.RewrittenManifests), "manifest"), count(len(result.AddedManifests))
+	switch {
+	case len(result.RewrittenManifests) == 0:
+		s.line("Nothing to rewrite: the selected manifests are already in order. Nothing was committed.")
+	case result.Snapshot == nil:
+		s.line("Dry run: would rewrite %s into %s. Nothing was written.", from, to)
+	default:
+		s.line("Rewrote %s into %s, and committed snapshot %d (%s)", from, to, result.Snapshot.ID, elapsed(start))
+	}
+}
+
+// printable spells infinite bounds as strings, since JSON has no such numbers.
+func printable(result *host.RewriteResult) *host.RewriteResult {
+	for _, manifest := range slices.Concat(result.RewrittenManifests, result.AddedManifests, result.KeptManifests) {
+		for i := range manifest.Partitions {
+			for _, bound := range []*any{&manifest.Partitions[i].LowerBound, &manifest.Partitions[i].UpperBound} {
+				*bound = json.RawMessage(jsonout.Value(nil, *bound))
+			}
+		}
+	}
+	return result
+}

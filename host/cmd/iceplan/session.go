@@ -1,0 +1,66 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/iceplan/iceplan/host"
+)
+
+// session is what a command works with.
+type session struct {
+	flags   *globalFlags
+	sources *sourceFlags
+	runtime *host.Runtime
+	status  *statusLine
+	// out keeps its first error, so commands need not check each write.
+	out *bufio.Writer
+}
+
+func newSession(flags *globalFlags, sources *sourceFlags, stdout, stderr io.Writer) *session {
+	status := newStatusLine(stderr)
+	return &session{flags: flags, sources: sources, status: status, out: bufio.NewWriterSize(status.guard(stdout), 64<<10)}
+}
+
+// run starts the runtime and runs a command. The timeout leaves out the
+// compilation, or a short one would keep the cache from ever being filled.
+func (s *session) run(ctx context.Context, command func(context.Context) error) (err error) {
+	defer s.status.clear()
+	if s.runtime, err = s.startRuntime(ctx); err != nil {
+		return err
+	}
+	defer s.runtime.Close()
+
+	if s.flags.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, s.flags.Timeout)
+		defer cancel()
+	}
+	err = command(host.WithObserver(ctx, host.Observer{Progress: s.status.progress, Warning: s.status.warn}))
+	return cmp.Or(err, s.out.Flush())
+}
+
+func (s *session) startRuntime(ctx context.Context) (*host.Runtime, error) {
+	// Loading from the cache is over well before this.
+	notice := time.AfterFunc(700*time.Millisecond, func() { s.status.show("Compiling the planner for this machine. Later runs start at once.") })
+	defer s.status.clear()
+	defer notice.Stop()
+	return host.New(ctx, host.Options{
+		Policy: s.flags.policy(), Storage: s.sources.storage(), CacheDir: s.flags.CacheDir,
+		// One call runs at a time, and the pool keeps a quarter in reserve.
+		Instances: 2 * max(8, int(s.flags.Workers)+1),
+	})
+}
+
+func (s *session) open(ctx context.Context, table string) (*host.Table, error) {
+	return s.sources.open(ctx, s.runtime, table)
+}
+
+// line prints one line of text, whose arguments may come from the table.
+func (s *session) line(format string, args ...any) {
+	fmt.Fprintln(s.out, safe(fmt.Sprintf(format, args...)))
+}
