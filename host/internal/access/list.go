@@ -80,7 +80,7 @@ func below(path, place, separator string) (string, bool) {
 	return rest, ok && (rest == "" || strings.HasPrefix(rest, separator))
 }
 
-var unescaper = strings.NewReplacer("%25", "%", "%2e", ".", "%2f", "/", "%5c", "/", `\`, "/")
+var unescaper = strings.NewReplacer("%25", "%", "%2e", ".", "%2f", "/", "%5c", "/", `\`, "/", "\t", "", "\r", "", "\n", "")
 
 // mayClimb reports whether some client, proxy or server could read a ".."
 // segment in a URL's path. Keys are opaque, so we refuse and never clean.
