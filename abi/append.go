@@ -102,6 +102,24 @@ func AppendMap(dst []byte, n int) []byte {
 	return appendLength(dst, mpMap32, n)
 }
 
+// Pairs is a map whose length is not known until it is closed.
+type Pairs struct {
+	// Count is raised by whoever appends a pair.
+	Count  int
+	header int
+}
+
+// OpenMap appends a map's header, which [Pairs.Close] completes.
+func OpenMap(dst []byte) ([]byte, Pairs) {
+	return appendLength(dst, mpMap32, 0), Pairs{header: len(dst)}
+}
+
+// Close writes the map's length into its header.
+func (p Pairs) Close(dst []byte) []byte {
+	binary.BigEndian.PutUint32(dst[p.header+1:], uint32(p.Count))
+	return dst
+}
+
 func appendLength(dst []byte, format byte, n int) []byte {
 	return append(dst, format, byte(n>>24), byte(n>>16), byte(n>>8), byte(n))
 }

@@ -1,0 +1,38 @@
+package deletes
+
+import (
+	"github.com/iceplan/iceplan/planner/internal/expressions"
+	"github.com/iceplan/iceplan/planner/internal/pruning"
+	"github.com/iceplan/iceplan/planner/internal/types"
+)
+
+// equalityColumn holds a delete file's statistics for a column that it compares.
+type equalityColumn struct {
+	term     *expressions.Term
+	nullable bool
+	bounds   pruning.Range
+	facts    pruning.Facts
+}
+
+// mightMeet reports whether the data file may share a value with the deletes.
+func (c *equalityColumn) mightMeet(data *pruning.Metrics) bool {
+	ours, theirs := c.bounds, data.Range(c.term)
+	bounded := !ours.Lower.IsNull() && !ours.Upper.IsNull() && !theirs.Lower.IsNull() && !theirs.Upper.IsNull()
+	if bounded && types.Compare(theirs.Lower, ours.Upper) <= 0 && types.Compare(ours.Lower, theirs.Upper) <= 0 {
+		return true
+	}
+	// Bounds leave out nulls and NaNs, which can still be equal.
+	if c.facts.Has(pruning.SomeNaNs) && !data.Facts(c.term).Has(pruning.NoNaNs|pruning.OnlyNulls) ||
+		c.term.Type.Kind.IsFloat() && !c.facts.Has(pruning.NoNaNs|pruning.OnlyNulls) && data.Facts(c.term).Has(pruning.SomeNaNs) {
+		return true
+	}
+	switch {
+	case !c.nullable:
+		return !bounded
+	case c.facts.Has(pruning.NoNulls):
+		return !bounded && !data.Facts(c.term).Has(pruning.OnlyNulls)
+	case data.Facts(c.term).Has(pruning.NoNulls):
+		return !bounded && !c.facts.Has(pruning.OnlyNulls)
+	}
+	return true
+}

@@ -1,0 +1,161 @@
+package expressions
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/iceplan/iceplan/abi"
+)
+
+type tokenKind uint8
+
+const (
+	tokenEnd tokenKind = iota
+	tokenWord
+	tokenNumber
+	tokenString
+	tokenDoubleQuoted
+	tokenBackQuoted
+	tokenSymbol
+)
+
+type token struct {
+	kind  tokenKind
+	text  string
+	start int
+}
+
+// lexer reads one token ahead. Its first failure sticks, and ends the input.
+type lexer struct {
+	source string
+	pos    int
+	token  token
+	err    error
+}
+
+func (l *lexer) advance() token {
+	current := l.token
+	l.pos = len(l.source) - len(strings.TrimLeftFunc(l.source[l.pos:], unicode.IsSpace))
+	l.token = token{start: l.pos}
+	if rest := l.source[l.pos:]; rest != "" {
+		kind, text, size := l.scan(rest)
+		if l.err == nil {
+			l.token.kind, l.token.text = kind, text
+			l.pos += size
+		}
+	}
+	return current
+}
+
+func (l *lexer) scan(rest string) (kind tokenKind, text string, size int) {
+	r, _ := utf8.DecodeRuneInString(rest)
+	switch {
+	case r == '\'':
+		return l.quoted(tokenString, rest)
+	case r == '"':
+		return l.quoted(tokenDoubleQuoted, rest)
+	case r == '`':
+		return l.quoted(tokenBackQuoted, rest)
+	case strings.ContainsRune("‘’“”", r):
+		l.fail(l.pos, "use straight quotes, not curly ones")
+		return tokenEnd, "", 0
+	case isDigit(rest, 0) || r == '.' && isDigit(rest, 1):
+		kind, size = scanNumber(rest)
+	case isWordRune(r):
+		kind, size = tokenWord, len(rest)-len(strings.TrimLeftFunc(rest, isWordRune))
+	default:
+		kind, size = tokenSymbol, symbolLen(rest)
+	}
+	return kind, rest[:size], size
+}
+
+// quoted reads up to the closing quote. A doubled quote stands for one.
+func (l *lexer) quoted(kind tokenKind, rest string) (tokenKind, string, int) {
+	quote := rest[:1]
+	for end := 1; ; end++ {
+		i := strings.Index(rest[end:], quote)
+		if i < 0 {
+			l.fail(l.pos, "this quote is never closed")
+			return tokenEnd, "", 0
+		}
+		if end += i + 1; !strings.HasPrefix(rest[end:], quote) {
+			return kind, strings.ReplaceAll(rest[1:end-1], quote+quote, quote), end
+		}
+	}
+}
+
+// scanNumber also takes a date or a timestamp typed without quotes, which
+// cannot be anything else since filters have no arithmetic.
+func scanNumber(s string) (tokenKind, int) {
+	end := digitsEnd(s, 0)
+	if end == 4 && strings.HasPrefix(s[end:], "-") && isDigit(s, end+1) {
+		const timestampBytes = "0123456789-+:.TZ"
+		rest := strings.TrimLeft(s, timestampBytes)
+		if strings.HasPrefix(rest, " ") && isDigit(rest, 1) {
+			rest = strings.TrimLeft(rest[1:], timestampBytes)
+		}
+		return tokenString, len(s) - len(rest)
+	}
+	if strings.HasPrefix(s[end:], ".") {
+		end = digitsEnd(s, end+1)
+	}
+	if end < len(s) && (s[end] == 'e' || s[end] == 'E') {
+		digits := end + 1
+		if digits < len(s) && (s[digits] == '+' || s[digits] == '-') {
+			digits++
+		}
+		if isDigit(s, digits) {
+			end = digitsEnd(s, digits)
+		}
+	}
+	return tokenNumber, end
+}
+
+func symbolLen(s string) int {
+	for _, pair := range [...]string{"<=", ">=", "<>", "!=", "==", "&&", "||"} {
+		if strings.HasPrefix(s, pair) {
+			return len(pair)
+		}
+	}
+	_, size := utf8.DecodeRuneInString(s)
+	return size
+}
+
+func isDigit(s string, i int) bool { return i < len(s) && s[i]-'0' <= 9 }
+
+func digitsEnd(s string, i int) int {
+	for isDigit(s, i) {
+		i++
+	}
+	return i
+}
+
+func isWordRune(r rune) bool {
+	return r == '_' || r == '$' || unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
+}
+
+// fail records a syntax error that points at a byte of the source.
+func (l *lexer) fail(at int, problem string) {
+	if l.err == nil {
+		const context = 40
+		before, after := []rune(l.source[:at]), []rune(l.source[at:])
+		left, right := printable(before[max(len(before)-context, 0):]), printable(after[:min(len(after), context)])
+		l.err = abi.Errorf(abi.CodeInvalidFilter, "%s, at character %d:\n  %s%s\n  %s^",
+			problem, len(before)+1, left, right, strings.Repeat(" ", utf8.RuneCountInString(left)),
+		).With(abi.DetailPosition, strconv.Itoa(at))
+	}
+	l.stop()
+}
+
+func (l *lexer) stop() { l.pos, l.token = len(l.source), token{start: len(l.source)} }
+
+func printable(runes []rune) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsPrint(r) {
+			return r
+		}
+		return ' '
+	}, string(runes))
+}

@@ -1,0 +1,226 @@
+package expressions
+
+import (
+	"encoding/hex"
+	"math"
+	"math/big"
+	"strconv"
+	"strings"
+
+	"github.com/iceplan/iceplan/planner/internal/fault"
+	"github.com/iceplan/iceplan/planner/internal/transforms"
+	"github.com/iceplan/iceplan/planner/internal/types"
+)
+
+type literalKind uint8
+
+const (
+	boolean literalKind = iota
+	number
+	text
+	// doubleQuoted is text in some SQL dialects, and a column in others.
+	doubleQuoted
+	// calendar is text for year(), month() or hour(), such as 2024-01.
+	calendar
+)
+
+// literal stays text until its column is known, so that no digit is lost.
+type literal struct {
+	kind literalKind
+	text string
+}
+
+// fit says how a literal relates to the values of a type.
+type fit uint8
+
+const (
+	misfit fit = iota
+	exact
+	// between means that it lies above the converted value and below the next.
+	between
+	aboveAll
+	belowAll
+)
+
+func (l literal) convert(term *Term) (types.Value, fit, error) {
+	v, fit := l.as(term)
+	if fit != misfit {
+		return v, fit, nil
+	}
+	shown := l.text
+	if l.kind >= text {
+		shown = fault.Quote(l.text)
+	}
+	return v, fit, fault.Argument("%s cannot be compared with %s, which is of type %s%s", shown, term, term.Type, advice(term, l))
+}
+
+func advice(term *Term, l literal) string {
+	switch kind := term.Type.Kind; {
+	case l.kind == calendar:
+		return "; write a year, a month or an hour as '2024', '2024-01' or '2024-01-15 10'"
+	case kind == types.Date:
+		return "; write a date as '2024-01-15'"
+	case kind == types.Time:
+		return "; write a time as '10:30:00'"
+	case kind.HasZone():
+		return "; write it as '2024-01-15', '2024-01-15 10:30:00' or '2024-01-15T10:30:00+01:00'"
+	case kind.IsTimestamp():
+		return "; write it as '2024-01-15' or '2024-01-15 10:30:00', with no offset"
+	case kind == types.Binary || kind == types.Fixed:
+		return "; write bytes in hex, as X'00FF'"
+	case kind == types.String:
+		return "; put text in single quotes"
+	case !kind.IsOrdered():
+		return "; only IS NULL and IS NOT NULL apply"
+	}
+	return ""
+}
+
+func (l literal) as(term *Term) (types.Value, fit) {
+	t := term.Type
+	switch {
+	case l.kind == calendar:
+		return calendarUnit(term.Transform, l.text)
+	case l.kind == boolean && t.Kind == types.Boolean:
+		return types.Bool(l.text == "true"), exact
+	case l.kind == boolean:
+		return types.Value{}, misfit
+	case t.Kind == types.Decimal:
+		return decimal(l.text, t.Scale)
+	case t.Kind.IsFloat() && (l.kind == number || strings.TrimPrefix(l.text, "-") == "Infinity"):
+		return floating(l.text, t.Kind)
+	case l.kind == number:
+		return integer(l.text, t.Kind)
+	}
+	return fromText(l.text, t)
+}
+
+func outOfRange(negative bool) (types.Value, fit) {
+	if negative {
+		return types.Value{}, belowAll
+	}
+	return types.Value{}, aboveAll
+}
+
+func integer(digits string, kind types.Kind) (types.Value, fit) {
+	bits, scale := 64, int64(1)
+	switch kind {
+	case types.Int, types.Date:
+		bits = 32
+	case types.TimestampNs, types.TimestampTzNs:
+		scale = 1000 // A bare number is microseconds, as in Java.
+	case types.Long, types.Time, types.Timestamp, types.TimestampTz:
+	default:
+		return types.Value{}, misfit
+	}
+	if strings.ContainsAny(digits, ".eE") {
+		return types.Value{}, misfit
+	}
+	n, err := strconv.ParseInt(digits, 10, bits)
+	switch v := types.Scale(n, scale); {
+	case v.IsNull() || kind == types.Time && (n < 0 || n >= 24*3600*1e6):
+		return v, misfit
+	case err != nil:
+		return outOfRange(n < 0)
+	default:
+		return v, exact
+	}
+}
+
+func floating(digits string, kind types.Kind) (types.Value, fit) {
+	f, _ := strconv.ParseFloat(digits, 64) // The syntax is checked, and overflow gives an infinity.
+	switch {
+	case kind == types.Double || math.IsInf(f, 0):
+		return types.Real(f), exact
+	case f > math.MaxFloat32:
+		return types.Real(math.MaxFloat32), between
+	case f < -math.MaxFloat32:
+		return types.Real(math.Inf(-1)), between
+	}
+	return types.Real(float64(float32(f))), exact
+}
+
+// decimal rescales exactly: 14.2 must land in the same bucket as 14.20.
+func decimal(digits string, scale int) (types.Value, fit) {
+	const longest = 2000 // Bounds the arithmetic, far beyond any decimal.
+	mantissa, exponentText, hasExponent := strings.Cut(strings.ToLower(digits), "e")
+	whole, fraction, _ := strings.Cut(mantissa, ".")
+	exponent, err := strconv.Atoi(exponentText)
+	if len(digits) > longest || hasExponent && (err != nil || max(exponent, -exponent) > longest) {
+		return types.Value{}, misfit
+	}
+	n, ok := new(big.Int).SetString(whole+fraction, 10)
+	if !ok || strings.ContainsAny(fraction, "+-") {
+		return types.Value{}, misfit
+	}
+	shift := scale + exponent - len(fraction)
+	power := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(max(shift, -shift))), nil)
+	result, rest := exact, new(big.Int)
+	if shift >= 0 {
+		n.Mul(n, power)
+	} else if n.DivMod(n, power, rest); rest.Sign() != 0 {
+		result = between
+	}
+	if v, ok := types.Unscaled(n); ok {
+		return v, result
+	}
+	return outOfRange(n.Sign() < 0)
+}
+
+func fromText(s string, t *types.Type) (types.Value, fit) {
+	switch kind := t.Kind; {
+	case kind == types.String:
+		return types.Bytes(s), exact
+	case kind == types.UUID:
+		if v, ok := types.ParseUUID(s); ok {
+			return v, exact
+		}
+	case kind == types.Binary || kind == types.Fixed:
+		if b, err := hex.DecodeString(s); err == nil && (kind == types.Binary || len(b) == t.Length) {
+			return types.Bytes(string(b)), exact
+		}
+	case kind == types.Time:
+		if at, ok := types.ParseTimeOfDay(s); ok {
+			return instant(at, kind)
+		}
+	case kind == types.Date || kind.IsTimestamp():
+		// An offset has no meaning for a column without a zone.
+		if at, ok := types.ParseInstant(s); ok && (kind.HasZone() || !at.Shifted) {
+			return instant(at, kind)
+		}
+	}
+	return types.Value{}, misfit
+}
+
+func instant(at types.Instant, kind types.Kind) (types.Value, fit) {
+	nanosPerUnit := 1e9 / kind.PerSecond()
+	if kind == types.Date {
+		nanosPerUnit = 24 * 3600 * 1e9
+	}
+	n := big.NewInt(at.Seconds)
+	n.Add(n.Mul(n, big.NewInt(1e9)), big.NewInt(at.Nanos))
+	_, rest := n.DivMod(n, big.NewInt(nanosPerUnit), new(big.Int))
+	switch {
+	case !n.IsInt64() || kind == types.Date && n.BitLen() > 31:
+		return outOfRange(n.Sign() < 0)
+	case rest.Sign() != 0:
+		return types.Integer(n.Int64()), between
+	}
+	return types.Integer(n.Int64()), exact
+}
+
+// calendarUnit reads a year, a month or an hour, which may be written as the
+// whole timestamp at which it starts.
+func calendarUnit(t transforms.Transform, s string) (types.Value, fit) {
+	completion := map[transforms.Kind]string{transforms.Year: "-01-01", transforms.Month: "-01", transforms.Hour: ":00"}
+	at, ok := types.ParseInstant(s + completion[t.Kind])
+	if !ok {
+		at, ok = types.ParseInstant(s)
+	}
+	micros, fit := instant(at, types.Timestamp)
+	unit := t.Apply(types.Timestamp, micros)
+	if !ok || fit != exact || unit == t.Apply(types.Timestamp, types.Integer(micros.Integer()-1)) {
+		return types.Value{}, misfit
+	}
+	return unit, exact
+}

@@ -1,0 +1,85 @@
+package manifests
+
+import (
+	"github.com/iceplan/iceplan/planner/internal/avro"
+	"github.com/iceplan/iceplan/planner/internal/fault"
+	"github.com/iceplan/iceplan/planner/internal/steps"
+)
+
+// Reader reads manifest lists and manifests, one file at a time. It keeps its
+// buffers and compiled plans between files, and between operations.
+type Reader struct {
+	host   *steps.Host
+	avro   *avro.Reader
+	heads  []byte
+	recent []compiled
+}
+
+type compiled struct {
+	schema   string
+	maxDepth int
+	plan     *plan
+}
+
+// A table has a few writers' schemas, so a short list beats hashing each header.
+const mostPlans = 32
+
+// NewReader returns a reader that fetches through host.
+func NewReader(host *steps.Host) *Reader { return &Reader{host: host, avro: avro.NewReader(host)} }
+
+func (r *Reader) open(kind *recordKind, file steps.File) (*plan, error) {
+	schema, err := r.avro.Open(file)
+	if err != nil {
+		return nil, err
+	}
+	p, err := r.planFor(kind, schema)
+	if err == nil && p.byName {
+		r.host.Warn("%s has no field ids, against the spec; its fields were matched by name", file.Path)
+	}
+	return p, err
+}
+
+func (r *Reader) planFor(kind *recordKind, schema []byte) (*plan, error) {
+	maxDepth := r.host.Limits.Nesting
+	for i := len(r.recent) - 1; i >= 0; i-- {
+		if c := r.recent[i]; c.plan.kind == kind && c.maxDepth == maxDepth && c.schema == string(schema) {
+			return c.plan, nil
+		}
+	}
+	text := string(schema)
+	parsed, err := avro.ParseSchema(text, maxDepth, r.host.Work)
+	if err != nil {
+		return nil, err
+	}
+	p, err := compile(kind, parsed)
+	if err == nil {
+		r.recent = append(r.recent[max(len(r.recent)+1-mostPlans, 0):], compiled{text, maxDepth, p})
+	}
+	return p, err
+}
+
+// records walks each record of the open file into rec, and calls visit.
+func (r *Reader) records(p *plan, rec *record, visit func() error) error {
+	for index := int64(0); ; {
+		block, ok, err := r.avro.Next()
+		if !ok {
+			return err
+		}
+		rec.block = block.Data
+		pos := 0
+		for range block.Count {
+			start := pos
+			if pos = p.walk(rec, pos); pos > len(block.Data) || p.kind.needed&^rec.present != 0 {
+				return p.check(rec, pos, index)
+			}
+			if err := visit(); err != nil {
+				return err
+			}
+			index++
+			r.host.Work(pos - start + 8*len(p.steps))
+		}
+		if pos != len(block.Data) {
+			return fault.Corrupt("the Avro block that ends with record %d holds more than its count says", index)
+		}
+	}
+}

@@ -1,0 +1,163 @@
+package metadata
+
+import (
+	"iter"
+
+	"github.com/iceplan/iceplan/abi"
+	"github.com/iceplan/iceplan/planner/internal/fault"
+	"github.com/iceplan/iceplan/planner/internal/jsontext"
+)
+
+// The operations of a snapshot.
+const (
+	Append    = "append"
+	Replace   = "replace"
+	Overwrite = "overwrite"
+)
+
+// Snapshot is the state of a table after one commit.
+type Snapshot struct {
+	abi.Snapshot
+	// InlineManifests stand in for the manifest list in early version 1 tables.
+	InlineManifests []string
+	Encrypted       bool
+}
+
+type indexedSnapshot struct {
+	id, sequenceNumber, text jsontext.Value
+}
+
+func indexSnapshots(s *jsontext.Scanner) (index []indexedSnapshot) {
+	for s.Open('['); s.NextElement(); {
+		var entry indexedSnapshot
+		start := s.Mark()
+		s.Open('{')
+		for key, ok := s.NextKey(); ok; key, ok = s.NextKey() {
+			switch v := s.Value(); key {
+			case "snapshot-id":
+				entry.id = v
+			case "sequence-number":
+				entry.sequenceNumber = v
+			}
+		}
+		entry.text = s.Since(start)
+		index = append(index, entry)
+	}
+	return index
+}
+
+func (t *Table) checkSnapshots() error {
+	if t.doc.Has("snapshots") && !t.doc.Get("snapshots").IsArray() {
+		return fault.Corrupt(`"snapshots" must be an array`)
+	}
+	t.byID = make(map[int64]int, len(t.snapshots))
+	for i, entry := range t.snapshots {
+		id, ok := entry.id.Long()
+		if !ok {
+			return fault.Corrupt(`a "snapshot-id" must be a 64-bit integer, but is %s`, fault.Quote(string(entry.id)))
+		}
+		if t.byID[id] = i; len(t.byID) <= i {
+			return fault.Corrupt("snapshot id %d is used twice", id)
+		}
+		if t.FormatVersion == 1 || entry.sequenceNumber == "" {
+			continue
+		}
+		if n, _ := entry.sequenceNumber.Long(); n > t.LastSequenceNumber {
+			return fault.Corrupt(`snapshot %d has sequence number %d, above the "last-sequence-number" of %d`, id, n, t.LastSequenceNumber)
+		}
+	}
+	if id := t.CurrentSnapshotID; id != nil && !t.HasSnapshot(*id) {
+		return fault.Corrupt("the current snapshot, %d, is not among the snapshots", *id)
+	}
+	return nil
+}
+
+// HasSnapshot reports whether a snapshot is retained.
+func (t *Table) HasSnapshot(id int64) bool {
+	_, ok := t.byID[id]
+	return ok
+}
+
+// Snapshot returns a retained snapshot.
+func (t *Table) Snapshot(id int64) (*Snapshot, error) {
+	if i, ok := t.byID[id]; ok {
+		return parseSnapshot(t.snapshots[i])
+	}
+	const shown = 5
+	var newest []string
+	for i := len(t.snapshots) - 1; i >= max(len(t.snapshots)-shown, 0); i-- {
+		newest = append(newest, string(t.snapshots[i].id))
+	}
+	return nil, fault.Argument("unknown snapshot %d; the newest snapshots are: %s; the refs are: %s", id, fault.List(newest), fault.List(t.refNames()))
+}
+
+// CurrentSnapshot returns nil for an empty table.
+func (t *Table) CurrentSnapshot() (*Snapshot, error) {
+	if t.CurrentSnapshotID == nil {
+		return nil, nil
+	}
+	return t.Snapshot(*t.CurrentSnapshotID)
+}
+
+// Snapshots yields every retained snapshot, in the file's order.
+func (t *Table) Snapshots() iter.Seq2[*Snapshot, error] {
+	return func(yield func(*Snapshot, error) bool) {
+		for _, entry := range t.snapshots {
+			if !yield(parseSnapshot(entry)) {
+				return
+			}
+		}
+	}
+}
+
+// Ancestors returns a snapshot and its parents, up to the first that has
+// expired. work is told how many bytes were parsed.
+func (t *Table) Ancestors(id int64, work func(bytes int)) ([]*Snapshot, error) {
+	var line []*Snapshot
+	for next := &id; next != nil && t.HasSnapshot(*next); {
+		if len(line) == len(t.snapshots) {
+			return nil, fault.Corrupt("the parents of snapshot %d form a cycle", id)
+		}
+		entry := t.snapshots[t.byID[*next]]
+		work(4 * len(entry.text))
+		s, err := parseSnapshot(entry)
+		if err != nil {
+			return nil, err
+		}
+		line, next = append(line, s), s.ParentID
+	}
+	return line, nil
+}
+
+func parseSnapshot(entry indexedSnapshot) (*Snapshot, error) {
+	o := entry.text.Object()
+	long := (*jsontext.Object).Long
+	s := &Snapshot{Encrypted: o.Has("key-id"), Snapshot: abi.Snapshot{
+		ID:             o.Long("snapshot-id"),
+		ParentID:       jsontext.Optional(o, "parent-snapshot-id", long),
+		SequenceNumber: jsontext.Or(o, "sequence-number", long, 0),
+		TimestampMs:    o.Long("timestamp-ms"),
+		Summary:        o.Strings("summary"),
+		SchemaID:       jsontext.Optional(o, "schema-id", (*jsontext.Object).Int),
+		FirstRowID:     jsontext.Optional(o, "first-row-id", long),
+		AddedRows:      jsontext.Optional(o, "added-rows", long),
+	}}
+	// An unnamed operation must never pass for an append.
+	if s.Operation = s.Summary["operation"]; s.Operation == "" && len(s.Summary) > 0 {
+		s.Operation = Overwrite
+	}
+	delete(s.Summary, "operation")
+	if o.Has("manifest-list") || !o.Has("manifests") {
+		if s.ManifestList = o.Str("manifest-list"); s.ManifestList == "" {
+			o.Fail(fault.Corrupt(`"manifest-list" is empty`))
+		}
+	} else {
+		for _, path := range o.Array("manifests") {
+			s.InlineManifests = append(s.InlineManifests, path.Text())
+		}
+	}
+	if err := o.Err(); err != nil {
+		return nil, fault.Prefix(err, "snapshot %s", entry.id)
+	}
+	return s, nil
+}

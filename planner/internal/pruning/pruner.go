@@ -1,0 +1,80 @@
+package pruning
+
+import (
+	"slices"
+
+	"github.com/iceplan/iceplan/planner/internal/expressions"
+	"github.com/iceplan/iceplan/planner/internal/manifests"
+	"github.com/iceplan/iceplan/planner/internal/partition"
+)
+
+// Pruner tests manifests, partitions and files against one filter.
+type Pruner struct {
+	// Rows is the filter without NOT.
+	Rows *expressions.Expr
+	// Metrics are those of the entry that was last given to [Pruner.File].
+	Metrics Metrics
+
+	work      func(cost int)
+	cost      int
+	projected map[*partition.Spec]*expressions.Expr
+	fileTest  func(*expressions.Predicate) bool
+}
+
+// New returns a pruner. work is told the cost of each test.
+func New(filter *expressions.Expr, work func(cost int)) *Pruner {
+	const predicateCost = 100
+	p := &Pruner{Rows: expressions.RewriteNot(filter), work: work, projected: map[*partition.Spec]*expressions.Expr{}}
+	p.cost = predicateCost * len(p.Rows.Predicates())
+	p.fileTest = p.testFile
+	return p
+}
+
+// Projected returns the filter on a spec's tuples.
+func (p *Pruner) Projected(spec *partition.Spec) *expressions.Expr {
+	projected, ok := p.projected[spec]
+	if !ok {
+		p.work(20 * p.cost)
+		projected = expressions.Inclusive(p.Rows, spec)
+		p.projected[spec] = projected
+	}
+	return projected
+}
+
+// Manifest reports whether a manifest might hold a file with a matching row.
+func (p *Pruner) Manifest(m *manifests.File, spec *partition.Spec) bool {
+	p.work(2*p.cost + 100)
+	// Summaries are matched by position, so any other number of them says nothing.
+	if m.Partitions == nil || len(m.Partitions) != len(spec.Fields) {
+		return true
+	}
+	return expressions.Test(p.Projected(spec), mightMatchIn(summaries(m.Partitions)))
+}
+
+func mightMatchIn(s statistics) func(*expressions.Predicate) bool {
+	return func(predicate *expressions.Predicate) bool { return ruleOut(predicate, s) == mightMatch }
+}
+
+// Partition reports whether a partition might hold a matching row.
+func (p *Pruner) Partition(t partition.Tuple) bool {
+	p.work(p.cost + 1000)
+	return expressions.Matches(p.Projected(t.Spec), t.Values)
+}
+
+// File reports whether the entry's file might hold a matching row.
+func (p *Pruner) File(e *manifests.Entry) bool {
+	if p.Metrics.Reset(e); p.Rows.Op == expressions.True {
+		return true
+	}
+	p.work(p.cost)
+	return !p.Metrics.empty() && (e.RecordCount() < 0 || expressions.Test(p.Rows, p.fileTest))
+}
+
+func (p *Pruner) testFile(predicate *expressions.Predicate) bool {
+	// An equality delete's other columns may describe the row that replaced the
+	// deleted one, as Flink wrote them, so they say nothing about what it deletes.
+	if e := p.Metrics.entry; e.Content == manifests.EqualityDeletes && !slices.Contains(e.EqualityIDs(), int64(predicate.Term.ID)) {
+		return true
+	}
+	return ruleOut(predicate, &p.Metrics) == mightMatch
+}

@@ -1,0 +1,93 @@
+package pruning
+
+import (
+	"github.com/iceplan/iceplan/abi"
+	"github.com/iceplan/iceplan/planner/internal/expressions"
+	"github.com/iceplan/iceplan/planner/internal/manifests"
+	"github.com/iceplan/iceplan/planner/internal/partition"
+)
+
+// Reasons are worked out after a test has failed, by running the same rules
+// again. A plan that is not explained pays nothing for them.
+
+// ManifestReasons says why [Pruner.Manifest] was false.
+func (p *Pruner) ManifestReasons(m *manifests.File, spec *partition.Spec) []abi.Reason {
+	s := summaries(m.Partitions)
+	return reasons(p.Projected(spec), mightMatchIn(s), func(predicate *expressions.Predicate) string {
+		return evidence(predicate, s)
+	})
+}
+
+// PartitionReasons says why [Pruner.Partition] was false.
+func (p *Pruner) PartitionReasons(t partition.Tuple) []abi.Reason {
+	holds := func(predicate *expressions.Predicate) bool { return predicate.Holds(t.Values[predicate.Term.ID]) }
+	return reasons(p.Projected(t.Spec), holds, func(predicate *expressions.Predicate) string {
+		return predicate.Term.String() + " is " + predicate.Term.Literal(t.Values[predicate.Term.ID])
+	})
+}
+
+// FileReasons says why the last [Pruner.File] was false.
+func (p *Pruner) FileReasons() []abi.Reason {
+	if p.Metrics.empty() {
+		return []abi.Reason{{Evidence: "the file has no rows"}}
+	}
+	return reasons(p.Rows, p.fileTest, func(predicate *expressions.Predicate) string {
+		return evidence(predicate, &p.Metrics)
+	})
+}
+
+// LacksStatistics reports whether the last file has nothing that the
+// predicate could have been tested against.
+func (p *Pruner) LacksStatistics(predicate *expressions.Predicate) bool {
+	e, term := p.Metrics.entry, predicate.Term
+	switch predicate.Op {
+	case expressions.IsNull, expressions.NotNull:
+		return !e.Count(manifests.NullCounts, term.ID).Set
+	case expressions.IsNaN, expressions.NotNaN:
+		return !e.Count(manifests.NaNCounts, term.ID).Set
+	default:
+		return !p.Metrics.Range(term).Known() && !p.Metrics.Facts(term).Has(NoValues)
+	}
+}
+
+func reasons(e *expressions.Expr, test func(*expressions.Predicate) bool, describe func(*expressions.Predicate) string) []abi.Reason {
+	const most = 16 // Every term of a long OR is a culprit.
+	culprits := expressions.Culprits(e, test)
+	if len(culprits) == 0 {
+		return []abi.Reason{{Predicate: "false", Evidence: "no row can meet the filter"}}
+	}
+	out := make([]abi.Reason, min(len(culprits), most))
+	for i := range out {
+		out[i] = abi.Reason{Predicate: culprits[i].String(), Evidence: describe(culprits[i])}
+	}
+	return out
+}
+
+func evidence(p *expressions.Predicate, s statistics) string {
+	term := p.Term
+	name := term.String()
+	switch ruleOut(p, s) {
+	case byNoNulls:
+		return name + " has no nulls"
+	case byNoNaNs:
+		return name + " has no NaNs"
+	case byOnlyNaNs:
+		return name + " is always NaN"
+	case byNoValues:
+		if s.Facts(term).Has(OnlyNulls) {
+			return name + " is always null"
+		}
+		return name + " is always null or NaN"
+	default:
+	}
+	switch r := termRange(term, s); {
+	case r.Lower == r.Upper:
+		return name + " is always " + term.Literal(r.Lower)
+	case r.Upper.IsNull():
+		return name + " is at least " + term.Literal(r.Lower)
+	case r.Lower.IsNull():
+		return name + " is at most " + term.Literal(r.Upper)
+	default:
+		return name + " is between " + term.Literal(r.Lower) + " and " + term.Literal(r.Upper)
+	}
+}

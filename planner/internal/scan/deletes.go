@@ -1,0 +1,107 @@
+package scan
+
+import (
+	"slices"
+
+	"github.com/iceplan/iceplan/abi"
+	"github.com/iceplan/iceplan/planner/internal/deletes"
+	"github.com/iceplan/iceplan/planner/internal/expressions"
+	"github.com/iceplan/iceplan/planner/internal/manifests"
+	"github.com/iceplan/iceplan/planner/internal/partition"
+	"github.com/iceplan/iceplan/planner/internal/pruning"
+	"github.com/iceplan/iceplan/planner/internal/steps"
+	"github.com/iceplan/iceplan/planner/internal/types"
+)
+
+// deleteLoader reads the delete files that may matter, and sends them to the
+// host in the order in which tasks will number them.
+type deleteLoader struct {
+	*planner
+	partitions manifests.PerPartition[*deletePartition]
+	// rows tests the files' metrics.
+	rows    *pruning.Pruner
+	files   []deletes.File
+	out     *steps.Batch
+	encoded abi.Raw
+	offsets []int64
+}
+
+type deletePartition struct {
+	partitionPlan
+	key string
+}
+
+func (p *planner) indexDeletes(all []*manifests.File) (*deletes.Index, error) {
+	opened, err := p.pruneManifests(all)
+	if err != nil {
+		return nil, err
+	}
+	l := &deleteLoader{planner: p, rows: p.pruner, out: p.host.NewBatch(abi.StepDeleteFiles)}
+	if p.ignoreResiduals {
+		// The caller will read rows that the filter rejects, so their deletes matter.
+		l.rows = pruning.New(expressions.Constant(true), p.host.Work)
+	}
+	l.partitions.Build = func(t partition.Tuple) *deletePartition {
+		return &deletePartition{partitionPlan{tuple: t, matches: p.pruner.Partition(t), encoded: t.AppendTo(nil)}, t.Key()}
+	}
+	done := 0
+	err = p.table.Reader.Entries(opened, p.job.specs, manifests.Visitor{Entry: l.visit, Done: func(*manifests.File) {
+		if done++; done%16 == 0 {
+			p.host.Progress("reading delete manifests", done, len(opened))
+		}
+	}})
+	if err == nil {
+		err = l.out.Flush()
+	}
+	if err != nil {
+		return nil, err
+	}
+	index, err := deletes.NewIndex(l.files, p.host.Work)
+	return index, p.table.Blame(err)
+}
+
+func (l *deleteLoader) visit(e *manifests.Entry) error {
+	if e.Status == manifests.Deleted {
+		return nil
+	}
+	p, err := l.partitions.For(e)
+	if err != nil {
+		return err
+	}
+	if !p.matches || !l.rows.File(e) {
+		if l.metrics.SkippedDeleteFiles++; l.skips == nil {
+			return nil
+		}
+		return l.skips.add(func() *abi.Skip { return fileSkip(l.pruner, e, &p.partitionPlan) })
+	}
+	if e.DataSequenceNumber() == manifests.Some(0) {
+		return nil // Deletes came with version 2, whose commits start at 1.
+	}
+	f, err := deletes.Describe(e, p.key, &l.rows.Metrics, func(id int) *types.Column { return l.table.Column(l.job.schema, id) })
+	if err != nil {
+		return err
+	}
+	l.files = append(l.files, f)
+	if l.count(f.Kind); l.skips != nil {
+		return nil
+	}
+	stats := manifests.Columns{IDs: []int64{manifests.FilePathID}}
+	if e.Content == manifests.EqualityDeletes {
+		stats.IDs = slices.Sorted(slices.Values(e.EqualityIDs()))
+	}
+	l.offsets = e.SplitOffsets(l.offsets)
+	l.encoded = e.AppendFile(l.encoded[:0], p.encoded, l.offsets, stats)
+	return l.out.Add(&l.encoded)
+}
+
+func (l *deleteLoader) count(kind deletes.Kind) {
+	l.metrics.IndexedDeleteFiles++
+	switch kind {
+	case deletes.GlobalEquality, deletes.PartitionEquality:
+		l.metrics.EqualityDeleteFiles++
+	case deletes.DeletionVector:
+		l.metrics.DVs++
+	default:
+		l.metrics.PositionalDeleteFiles++
+	}
+}

@@ -1,0 +1,160 @@
+package scan
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/iceplan/iceplan/abi"
+	"github.com/iceplan/iceplan/planner/internal/expressions"
+	"github.com/iceplan/iceplan/planner/internal/manifests"
+	"github.com/iceplan/iceplan/planner/internal/partition"
+	"github.com/iceplan/iceplan/planner/internal/pruning"
+	"github.com/iceplan/iceplan/planner/internal/transforms"
+	"github.com/iceplan/iceplan/planner/internal/types"
+)
+
+func (p *planner) explain(all, opened, deletes []*manifests.File) (*abi.Explanation, error) {
+	whole, err := p.wholeSnapshot(all, opened, deletes)
+	if err != nil {
+		return nil, err
+	}
+	stage := func(name string, t tally) abi.Stage {
+		return abi.Stage{Name: name, Manifests: t.Manifests, Files: &t.Files, Bytes: &t.Bytes}
+	}
+	p.totals.Read.Manifests = int64(len(opened))
+	x := &abi.Explanation{SkipsOmitted: p.skips.omitted + p.totals.SkipsOmitted, Notes: []abi.Note{}, Stages: []abi.Stage{
+		whole,
+		stage(abi.StageManifests, p.totals.Read),
+		stage(abi.StagePartitions, p.totals.InPartitions),
+		stage(abi.StageMetrics, p.totals.Kept),
+	}}
+	bySpec := map[*partition.Spec][]*manifests.File{}
+	for _, m := range opened {
+		spec := p.job.specs.ByID(m.SpecID)
+		bySpec[spec] = append(bySpec[spec], m)
+	}
+	for _, predicates := range byColumn(p.pruner.Rows) {
+		x.Notes = append(x.Notes, p.columnNotes(predicates, bySpec, len(opened))...)
+	}
+	return x, p.skips.out.Flush()
+}
+
+// wholeSnapshot counts what there was before pruning, without opening the data
+// manifests that were skipped.
+func (p *planner) wholeSnapshot(all, opened, deletes []*manifests.File) (abi.Stage, error) {
+	stage := abi.Stage{Name: abi.StageSnapshot, Manifests: int64(len(all))}
+	withEntries, files := 0, manifests.Some(0)
+	for _, m := range all {
+		if p.mayHaveEntries(m) {
+			withEntries++
+		}
+		live := m.LiveFiles()
+		files = manifests.Long{N: files.N + live.N, Set: files.Set && live.Set}
+	}
+	if withEntries == len(opened) {
+		stage.Files, stage.Bytes = &p.totals.Read.Files, &p.totals.Read.Bytes
+		return stage, nil
+	}
+	if p.span != nil || p.kind == abi.ScanPositionDeletes {
+		return stage, nil // Neither the list's counts nor the summary's are about such a scan.
+	}
+	stage.Files = files.Pointer()
+	bytes, err := strconv.ParseInt(p.end.Summary["total-files-size"], 10, 64)
+	if err != nil {
+		return stage, nil
+	}
+	// The summary counts delete files too.
+	err = p.table.Reader.Entries(deletes, p.job.specs, manifests.Visitor{Entry: func(e *manifests.Entry) error {
+		if size := e.ContentSize(); e.Status != manifests.Deleted && size.Set {
+			bytes -= size.N
+		} else if e.Status != manifests.Deleted {
+			bytes -= e.FileSize()
+		}
+		return nil
+	}})
+	if bytes >= p.totals.Read.Bytes {
+		stage.Bytes = &bytes
+	}
+	return stage, err
+}
+
+// byColumn groups a filter's predicates by column, in order of appearance.
+func byColumn(e *expressions.Expr) (groups [][]*expressions.Predicate) {
+	places := map[int]int{}
+	for _, p := range e.Predicates() {
+		if _, seen := places[p.Term.ID]; !seen {
+			places[p.Term.ID], groups = len(groups), append(groups, nil)
+		}
+		groups[places[p.Term.ID]] = append(groups[places[p.Term.ID]], p)
+	}
+	return groups
+}
+
+// columnNotes says why the predicates on one column did not prune more.
+func (p *planner) columnNotes(predicates []*expressions.Predicate, bySpec map[*partition.Spec][]*manifests.File, opened int) (notes []abi.Note) {
+	term := predicates[0].Term
+	note := func(kind, format string, args ...any) {
+		notes = append(notes, abi.Note{Kind: kind, Column: term.Name, Message: fmt.Sprintf(format, args...)})
+	}
+	unpartitioned := 0
+	for _, spec := range p.job.specs {
+		files := bySpec[spec]
+		field := slices.IndexFunc(spec.Fields, func(f partition.Field) bool {
+			return f.SourceID == term.ID && f.Transform.Kind != transforms.Void
+		})
+		if len(files) == 0 || field < 0 {
+			unpartitioned += len(files)
+			continue
+		}
+		f := spec.Fields[field]
+		if i := slices.IndexFunc(predicates, func(p *expressions.Predicate) bool {
+			return expressions.Inclusive(&expressions.Expr{Op: p.Op, Predicate: p}, spec).Op == expressions.True
+		}); i >= 0 {
+			note("transform", "%s cannot prune by %s: a %s value says nothing about such a test", predicates[i], f.Name, f.Transform)
+		} else if n := overlapping(files, field, f.Type); n > 0 && p.totals.Read.Files > p.totals.InPartitions.Files {
+			note("overlapping-manifests", "%d of the %d opened manifests overlap in %s, and %d of the %d entries read were in other partitions; rewriting manifests sorted by %s would narrow them",
+				n, opened, f.Name, p.totals.Read.Files-p.totals.InPartitions.Files, p.totals.Read.Files, f.Name)
+		}
+	}
+	if unpartitioned > 0 {
+		note("not-partitioned", "%s is not a partition source in %d of the %d opened manifests, so there only file statistics can prune by it", term.Name, unpartitioned, opened)
+	}
+	if n := p.totals.Unmeasured[term.ID]; n > 0 {
+		note("no-statistics", "%d of the %d kept files have no usable statistics for %s", n, p.totals.Kept.Files, term.Name)
+	}
+	if slices.ContainsFunc(predicates, func(p *expressions.Predicate) bool {
+		return p.Op == expressions.In && len(p.Values) > pruning.LongestSet
+	}) {
+		note("long-list", "an IN list on %s has more than %d values, so it is not tested against bounds", term.Name, pruning.LongestSet)
+	}
+	return notes
+}
+
+// overlapping counts the manifests whose range of a field reaches into another's.
+func overlapping(files []*manifests.File, field int, t *types.Type) (count int) {
+	var ranges []pruning.Range
+	for _, m := range files {
+		if field < len(m.Partitions) {
+			if r := pruning.SummaryRange(t, m.Partitions[field]); r.Known() {
+				ranges = append(ranges, r)
+			}
+		}
+	}
+	slices.SortFunc(ranges, func(a, b pruning.Range) int {
+		if order := types.Compare(a.Lower, b.Lower); order != 0 {
+			return order
+		}
+		return types.Compare(a.Upper, b.Upper)
+	})
+	var reach types.Value
+	for i, r := range ranges {
+		if types.Compare(r.Lower, reach) < 0 || i+1 < len(ranges) && types.Compare(ranges[i+1].Lower, r.Upper) < 0 {
+			count++
+		}
+		if types.Compare(r.Upper, reach) > 0 {
+			reach = r.Upper
+		}
+	}
+	return count
+}

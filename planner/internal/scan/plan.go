@@ -1,0 +1,178 @@
+package scan
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/iceplan/iceplan/abi"
+	"github.com/iceplan/iceplan/planner/internal/expressions"
+	"github.com/iceplan/iceplan/planner/internal/fault"
+	"github.com/iceplan/iceplan/planner/internal/manifests"
+	"github.com/iceplan/iceplan/planner/internal/metadata"
+	"github.com/iceplan/iceplan/planner/internal/pruning"
+	"github.com/iceplan/iceplan/planner/internal/steps"
+	"github.com/iceplan/iceplan/planner/internal/tables"
+	"github.com/iceplan/iceplan/planner/internal/tasks"
+	"github.com/iceplan/iceplan/planner/internal/types"
+)
+
+// planner prepares one scan, and merges the results of its shards.
+type planner struct {
+	*scan
+	host    *steps.Host
+	job     *job
+	end     *metadata.Snapshot
+	columns *types.Schema
+	pruner  *pruning.Pruner
+
+	metrics abi.Metrics
+	totals  totals
+	packer  *tasks.Packer // Set when planning groups.
+	skips   *skipList     // Set when explaining.
+}
+
+// Plan runs the plan operation.
+func Plan(table *tables.Table, request abi.PlanRequest) (result abi.PlanResult, err error) {
+	p := &planner{host: table.Host}
+	if p.scan, err = replay(table, request.Scan, request.Refinements); err != nil {
+		return result, err
+	}
+	if err := p.prepare(request); err != nil || p.job.Output == abi.OutputScan {
+		return result, err
+	}
+	data, deletes, err := p.listManifests()
+	if err != nil {
+		return result, err
+	}
+	planned := data
+	if p.kind == abi.ScanPositionDeletes {
+		planned, deletes = deletes, nil
+	}
+	opened, err := p.pruneManifests(planned)
+	if err != nil {
+		return result, err
+	}
+	if p.job.deletes, err = p.indexDeletes(deletes); err != nil {
+		return result, err
+	}
+	if p.job.GroupBy, err = p.groupingKey(opened); err != nil {
+		return result, err
+	}
+	if err := p.runShards(cut(opened, request.ShardSize)); err != nil {
+		return result, err
+	}
+	switch result.Report = p.report(); {
+	case p.packer != nil:
+		err = p.packer.Close()
+	case p.skips != nil:
+		result.Explanation, err = p.explain(planned, opened, deletes)
+	}
+	return result, err
+}
+
+// prepare resolves the builder's calls, and tells the host what they came to.
+func (p *planner) prepare(request abi.PlanRequest) (err error) {
+	schema := p.selector.Schema
+	p.job = &job{schema: schema, specs: p.table.Specs(schema), settings: settings{
+		Kind: p.kind, Output: cmp.Or(request.Output, abi.OutputFiles), Incremental: p.span != nil,
+		Filters: p.filters, CaseSensitive: !p.ignoreCase, IgnoreResiduals: p.ignoreResiduals,
+		SkipLimit: *cmp.Or(request.SkipLimit, new(int64(math.MaxInt64))),
+	}}
+	if p.end, err = p.snapshot(); err != nil {
+		return err
+	}
+	if p.job.filter, err = Bind(p.host, schema, !p.ignoreCase, p.filters...); err != nil {
+		return err
+	}
+	p.pruner = pruning.New(p.job.filter, p.host.Work)
+	if p.columns, err = p.projection(p.job.filter); err != nil {
+		return err
+	}
+	if p.job.Stats, err = p.statsColumns(); err != nil {
+		return err
+	}
+	split, splitErr := p.splitSettings() // A bad property must not stop a plan that never splits.
+	switch p.job.Output {
+	case abi.OutputFiles, abi.OutputScan:
+	case abi.OutputGroups:
+		p.packer, err = tasks.NewPacker(p.host, split), splitErr
+	case abi.OutputExplanation:
+		p.skips = newSkipList(p.host, p.job.SkipLimit)
+	default:
+		err = fault.Argument("unknown output %s", fault.Quote(string(p.job.Output)))
+	}
+	if err != nil {
+		return err
+	}
+	description := abi.Scan{
+		Schema: p.columns.ToABI(), Filter: expressions.ToABI(p.job.filter), CaseSensitive: !p.ignoreCase,
+		SplitSize: split.TargetSize, SplitLookback: split.Lookback, SplitOpenFileCost: split.OpenFileCost,
+	}
+	if p.end != nil {
+		description.Snapshot = &p.end.Snapshot
+	}
+	return p.host.Emit(abi.StepScan, description)
+}
+
+func (p *planner) statsColumns() (manifests.Columns, error) {
+	columns := manifests.Columns{All: p.allStats}
+	ids, err := p.columnIDs(p.statsNames)
+	for id := range ids {
+		columns.IDs = append(columns.IDs, int64(id))
+	}
+	slices.Sort(columns.IDs)
+	return columns, err
+}
+
+func (p *planner) listManifests() (data, deletes []*manifests.File, err error) {
+	checkTotals := !strings.EqualFold(p.options[tables.CheckTotalsOption], "false")
+	var all []*manifests.File
+	if p.span != nil {
+		p.job.Changes, all, err = p.span.changes(p.kind == abi.ScanIncrementalChangelog, checkTotals)
+	} else if all, err = p.table.Manifests(p.end); err == nil && checkTotals {
+		err = p.table.CheckTotals(p.end, all)
+	}
+	for _, m := range all {
+		if m.Deletes {
+			deletes = append(deletes, m)
+		} else {
+			data = append(data, m)
+		}
+	}
+	p.metrics.TotalDataManifests, p.metrics.TotalDeleteManifests = int64(len(data)), int64(len(deletes))
+	return manifests.Distinct(data), manifests.Distinct(deletes), err
+}
+
+// pruneManifests returns the manifests that have to be opened.
+func (p *planner) pruneManifests(files []*manifests.File) (opened []*manifests.File, err error) {
+	for _, m := range files {
+		scanned, skipped := &p.metrics.ScannedDataManifests, &p.metrics.SkippedDataManifests
+		if m.Deletes {
+			scanned, skipped = &p.metrics.ScannedDeleteManifests, &p.metrics.SkippedDeleteManifests
+		}
+		hasEntries := p.mayHaveEntries(m)
+		if hasEntries && p.pruner.Manifest(m, p.job.specs.ByID(m.SpecID)) {
+			opened = append(opened, m)
+			*scanned++
+			continue
+		}
+		if *skipped++; p.skips != nil {
+			if err := p.skips.add(func() *abi.Skip { return p.manifestSkip(m, hasEntries) }); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return opened, nil
+}
+
+func (p *planner) mayHaveEntries(m *manifests.File) bool {
+	switch {
+	case m.MayHave(manifests.Added):
+		return true
+	case p.kind == abi.ScanIncrementalChangelog:
+		return m.MayHave(manifests.Deleted)
+	}
+	return p.span == nil && m.MayHave(manifests.Existing)
+}

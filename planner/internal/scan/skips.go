@@ -1,0 +1,128 @@
+package scan
+
+import (
+	"github.com/iceplan/iceplan/abi"
+	"github.com/iceplan/iceplan/planner/internal/expressions"
+	"github.com/iceplan/iceplan/planner/internal/manifests"
+	"github.com/iceplan/iceplan/planner/internal/pruning"
+	"github.com/iceplan/iceplan/planner/internal/steps"
+)
+
+// skipList sends the first skips of an explanation to the host, and counts the rest.
+type skipList struct {
+	out           *steps.Batch
+	room, omitted int64
+}
+
+func newSkipList(host *steps.Host, limit int64) *skipList {
+	return &skipList{out: host.NewBatch(abi.StepSkips), room: limit}
+}
+
+func (l *skipList) admit() bool {
+	if l.room <= 0 {
+		l.omitted++
+		return false
+	}
+	l.room--
+	return true
+}
+
+// add calls describe only if there is room, since reasons are costly.
+func (l *skipList) add(describe func() *abi.Skip) error {
+	if !l.admit() {
+		return nil
+	}
+	return l.out.Add(describe())
+}
+
+func (l *skipList) addEncoded(r *abi.Reader) error {
+	for r.More() {
+		if skip := abi.Raw(r.Raw()); r.Err() == nil && l.admit() {
+			if err := l.out.Add(skip); err != nil {
+				return err
+			}
+		}
+	}
+	return r.Err()
+}
+
+func (p *planner) manifestSkip(m *manifests.File, hasEntries bool) *abi.Skip {
+	skip := &abi.Skip{Kind: "manifest", Content: m.Content(), Path: m.Path, Size: m.Length, Stage: abi.StageManifests}
+	if skip.Reasons = []abi.Reason{{Evidence: "it has no entries that this scan reads"}}; hasEntries {
+		skip.Reasons = p.pruner.ManifestReasons(m, p.job.specs.ByID(m.SpecID))
+	}
+	return skip
+}
+
+// fileSkip describes the file that the pruner has just ruled out.
+func fileSkip(pruner *pruning.Pruner, e *manifests.Entry, p *partitionPlan) *abi.Skip {
+	skip := &abi.Skip{Kind: "file", Content: e.Manifest.Content(), Path: string(e.Path()), Size: e.FileSize()}
+	if p.matches {
+		skip.Stage, skip.Reasons = abi.StageMetrics, pruner.FileReasons()
+	} else {
+		skip.Stage, skip.Reasons = abi.StagePartitions, pruner.PartitionReasons(p.tuple)
+	}
+	return skip
+}
+
+// fileExplainer is the part of an explanation that a worker sees.
+type fileExplainer struct {
+	*worker
+	// probes holds one predicate for each column of the filter.
+	probes []*expressions.Predicate
+	// before are the totals at the start of the current manifest.
+	before totals
+	listed int64
+	skips  []byte
+}
+
+func newFileExplainer(w *worker) *fileExplainer {
+	x := &fileExplainer{worker: w}
+	if w.Kind != abi.ScanPositionDeletes {
+		for _, predicates := range byColumn(w.pruner.Rows) {
+			x.probes = append(x.probes, predicates[0])
+		}
+	}
+	return x
+}
+
+func (x *fileExplainer) restart() { x.before, x.listed, x.skips = totals{}, 0, x.skips[:0] }
+
+func (x *fileExplainer) file(e *manifests.Entry, p *partitionPlan, kept bool) error {
+	file := tally{Files: 1, Bytes: e.FileSize()}
+	if x.totals.Read.add(file); p.matches {
+		x.totals.InPartitions.add(file)
+	}
+	switch {
+	case kept:
+		for _, probe := range x.probes {
+			if x.pruner.LacksStatistics(probe) {
+				x.totals.addUnmeasured(probe.Term.ID, 1)
+			}
+		}
+	case x.listed >= x.SkipLimit:
+		x.totals.SkipsOmitted++
+	default:
+		x.listed++
+		x.host.Work(10_000)
+		if x.skips = fileSkip(x.pruner, e, p).AppendTo(x.skips); len(x.skips) >= steps.BatchSize {
+			return x.flush()
+		}
+	}
+	return nil
+}
+
+func (x *fileExplainer) endManifest(*manifests.File) {
+	if x.totals.InPartitions.Files > x.before.InPartitions.Files {
+		x.totals.InPartitions.Manifests++
+	}
+	if x.totals.Kept.Files > x.before.Kept.Files {
+		x.totals.Kept.Manifests++
+	}
+	x.before = x.totals
+}
+
+func (x *fileExplainer) flush() error {
+	x.buf, x.skips = append(append(x.buf[:0], partialSkips), x.skips...), x.skips[:0]
+	return x.partial(x.buf)
+}

@@ -1,0 +1,80 @@
+package scan
+
+import (
+	"github.com/iceplan/iceplan/abi"
+	"github.com/iceplan/iceplan/planner/internal/expressions"
+	"github.com/iceplan/iceplan/planner/internal/tasks"
+	"github.com/iceplan/iceplan/planner/internal/types"
+)
+
+// totals are what a shard counted.
+type totals struct {
+	Kept    tally `json:"kept"`
+	Deletes tally `json:"deletes"`
+	Skipped int64 `json:"skipped"`
+
+	// The rest is counted only for an explanation.
+	Read         tally `json:"read"`
+	InPartitions tally `json:"in-partitions"`
+	SkipsOmitted int64 `json:"skips-omitted"`
+	// Unmeasured counts, by field id, the kept files that lack statistics.
+	Unmeasured map[int]int64 `json:"unmeasured"`
+}
+
+// tally counts files, their bytes, and the manifests that they are in.
+type tally struct {
+	Manifests int64 `json:"manifests"`
+	Files     int64 `json:"files"`
+	Bytes     int64 `json:"bytes"`
+}
+
+func (t *tally) add(other tally) {
+	t.Manifests, t.Files, t.Bytes = t.Manifests+other.Manifests, t.Files+other.Files, t.Bytes+other.Bytes
+}
+
+func (t *totals) addTask(task *tasks.Task) {
+	t.Kept.add(tally{Files: 1, Bytes: task.FileSize})
+	t.Deletes.add(tally{Files: task.DeleteCount, Bytes: task.DeleteBytes})
+}
+
+func (t *totals) add(other totals) {
+	t.Kept.add(other.Kept)
+	t.Deletes.add(other.Deletes)
+	t.Read.add(other.Read)
+	t.InPartitions.add(other.InPartitions)
+	t.Skipped += other.Skipped
+	t.SkipsOmitted += other.SkipsOmitted
+	for id, n := range other.Unmeasured {
+		t.addUnmeasured(id, n)
+	}
+}
+
+func (t *totals) addUnmeasured(fieldID int, files int64) {
+	if t.Unmeasured == nil {
+		t.Unmeasured = map[int]int64{}
+	}
+	t.Unmeasured[fieldID] += files
+}
+
+func (p *planner) report() *abi.Report {
+	r := &abi.Report{
+		TableName: p.table.Source.Name, Filter: expressions.Masked(p.job.filter), SchemaID: p.columns.ID,
+		ProjectedFieldIDs: []int{}, ProjectedFieldNames: []string{}, Metrics: p.metrics,
+	}
+	if p.end != nil {
+		r.SnapshotID = &p.end.ID
+	}
+	for _, c := range p.columns.Columns() {
+		if c.Type.Kind != types.List && c.Type.Kind != types.Map {
+			r.ProjectedFieldIDs, r.ProjectedFieldNames = append(r.ProjectedFieldIDs, c.ID), append(r.ProjectedFieldNames, c.Path())
+		}
+	}
+	m, t := &r.Metrics, p.totals
+	if p.kind == abi.ScanPositionDeletes {
+		m.ResultDeleteFiles, m.TotalDeleteFileSizeInBytes, m.SkippedDeleteFiles = t.Kept.Files, t.Kept.Bytes, t.Skipped
+		return r
+	}
+	m.ResultDataFiles, m.TotalFileSizeInBytes, m.SkippedDataFiles = t.Kept.Files, t.Kept.Bytes, t.Skipped
+	m.ResultDeleteFiles, m.TotalDeleteFileSizeInBytes = t.Deletes.Files, t.Deletes.Bytes
+	return r
+}

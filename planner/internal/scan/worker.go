@@ -1,0 +1,211 @@
+package scan
+
+import (
+	"github.com/iceplan/iceplan/abi"
+	"github.com/iceplan/iceplan/planner/internal/deletes"
+	"github.com/iceplan/iceplan/planner/internal/expressions"
+	"github.com/iceplan/iceplan/planner/internal/fault"
+	"github.com/iceplan/iceplan/planner/internal/manifests"
+	"github.com/iceplan/iceplan/planner/internal/partition"
+	"github.com/iceplan/iceplan/planner/internal/pruning"
+	"github.com/iceplan/iceplan/planner/internal/steps"
+	"github.com/iceplan/iceplan/planner/internal/tasks"
+)
+
+// The first byte of a partial says what follows.
+const (
+	partialTasks  = 't' // A batch of tasks to pack.
+	partialSkips  = 's' // Skips, one after another.
+	partialTotals = 'e' // The totals, which end a shard.
+)
+
+// worker turns the entries of a shard's manifests into tasks.
+type worker struct {
+	*job
+	host    *steps.Host
+	reader  *manifests.Reader
+	partial func([]byte) error
+
+	pruner     *pruning.Pruner
+	ordinals   map[int64]int
+	residuals  map[*partition.Spec]*specResiduals
+	partitions manifests.PerPartition[*partitionPlan]
+	explainer  *fileExplainer
+
+	totals  totals
+	batch   tasks.Batch
+	task    tasks.Task
+	matches []int64
+	buf     []byte
+}
+
+// partitionPlan is what all the files of one partition share.
+type partitionPlan struct {
+	tuple   partition.Tuple
+	matches bool
+	// The rest is filled in for the first file that is kept.
+	encoded, groupKey []byte
+	residual          int
+	deletes           *deletes.Partition
+}
+
+type specResiduals struct {
+	*expressions.Residuals
+	indexes map[expressions.Verdicts]int
+}
+
+func newWorker(host *steps.Host, reader *manifests.Reader, j *job, partial func([]byte) error) *worker {
+	w := &worker{job: j, host: host, reader: reader, partial: partial, pruner: pruning.New(j.filter, host.Work), ordinals: map[int64]int{}}
+	for ordinal, id := range j.Changes {
+		w.ordinals[id] = ordinal
+	}
+	w.batch.Send = func(b *tasks.Batch) error {
+		if j.Output == abi.OutputFiles {
+			return host.Emit(abi.StepTasks, b)
+		}
+		w.buf = b.AppendTo(append(w.buf[:0], partialTasks))
+		return partial(w.buf)
+	}
+	if j.Output == abi.OutputExplanation {
+		w.explainer = newFileExplainer(w)
+	}
+	return w
+}
+
+// run plans one shard. It numbers residuals afresh, so that it does not matter
+// which shards ran on this instance before.
+func (w *worker) run(files []*manifests.File) (err error) {
+	w.totals, w.residuals = totals{}, map[*partition.Spec]*specResiduals{}
+	w.partitions = manifests.PerPartition[*partitionPlan]{Build: func(t partition.Tuple) *partitionPlan {
+		return &partitionPlan{tuple: t, matches: w.pruner.Partition(t)}
+	}}
+	w.batch.Restart()
+	visitor := manifests.Visitor{Entry: w.visit}
+	if w.explainer != nil {
+		w.explainer.restart()
+		visitor.Done = w.explainer.endManifest
+	}
+	if err := w.reader.Entries(files, w.specs, visitor); err != nil {
+		return err
+	}
+	if err := w.batch.Flush(); err != nil {
+		return err
+	}
+	if w.explainer != nil {
+		if err := w.explainer.flush(); err != nil {
+			return err
+		}
+	}
+	if w.buf, err = abi.Append(append(w.buf[:0], partialTotals), w.totals); err != nil {
+		return err
+	}
+	return w.partial(w.buf)
+}
+
+func (w *worker) visit(e *manifests.Entry) error {
+	if e.Status == manifests.Deleted && w.Kind != abi.ScanIncrementalChangelog {
+		return nil
+	}
+	p, err := w.partitions.For(e)
+	if err != nil {
+		return err
+	}
+	kept := p.matches && (w.Kind == abi.ScanPositionDeletes || w.pruner.File(e))
+	wanted := w.wants(e)
+	if w.explainer != nil && wanted {
+		if err := w.explainer.file(e, p, kept); err != nil {
+			return err
+		}
+	}
+	if !kept || !wanted {
+		w.totals.Skipped++
+		return nil
+	}
+	return w.plan(e, p)
+}
+
+// wants reports whether the kind of scan is about such an entry at all.
+func (w *worker) wants(e *manifests.Entry) bool {
+	if !w.Incremental {
+		return e.Content != manifests.EqualityDeletes
+	}
+	_, inSpan := w.ordinals[e.SnapshotID()]
+	return inSpan && e.Status != manifests.Existing
+}
+
+func (w *worker) plan(e *manifests.Entry, p *partitionPlan) (err error) {
+	if p.encoded == nil {
+		w.complete(p)
+	}
+	t := &w.task
+	if t.FileSize, t.RecordCount = e.FileSize(), e.RecordCount(); t.FileSize < 0 {
+		return fault.Corrupt("%s has a negative size", e.Path())
+	}
+	if w.matches, err = w.deletes.Match(w.matches[:0], e, p.deletes, &w.pruner.Metrics); err != nil {
+		return err
+	}
+	t.DeleteCount, t.DeleteBytes = int64(len(w.matches)), 0
+	for _, i := range w.matches {
+		t.DeleteBytes += w.deletes.Files[i].Size
+	}
+	w.totals.addTask(t)
+	if w.Output == abi.OutputExplanation {
+		return nil
+	}
+	t.Residual, t.Key, t.Offsets = p.residual, p.groupKey, e.SplitOffsets(t.Offsets)
+	t.File = e.AppendFile(t.File[:0], p.encoded, t.Offsets, w.Stats)
+	t.Deletes = abi.AppendList(t.Deletes[:0], w.matches, abi.AppendInt)
+	t.Change = w.appendChange(t.Change[:0], e)
+	w.host.Work(4 * len(t.File))
+	if w.Output == abi.OutputFiles {
+		return w.batch.Add(t, tasks.AppendWhole)
+	}
+	format := e.Format()
+	t.Splittable = format == "parquet" || format == "orc" || format == "avro"
+	return w.batch.Add(t, tasks.AppendForPacking)
+}
+
+func (w *worker) appendChange(dst []byte, e *manifests.Entry) []byte {
+	if w.Kind != abi.ScanIncrementalChangelog {
+		return abi.AppendNil(dst)
+	}
+	operation := "insert"
+	if e.Status == manifests.Deleted {
+		operation = "delete"
+	}
+	dst = abi.AppendString(abi.AppendArray(dst, abi.ChangeLen), operation)
+	return abi.AppendInt(abi.AppendInt(dst, int64(w.ordinals[e.SnapshotID()])), e.SnapshotID())
+}
+
+func (w *worker) complete(p *partitionPlan) {
+	p.encoded = p.tuple.AppendTo(nil)
+	p.groupKey = abi.AppendList(nil, w.GroupBy, func(dst []byte, fieldID int) []byte {
+		return p.tuple.AppendValue(dst, p.tuple.Spec.Position(fieldID))
+	})
+	if len(w.deletes.Files) > 0 {
+		p.deletes = w.deletes.Partition(p.tuple.Key())
+	}
+	if w.Output != abi.OutputExplanation {
+		p.residual = w.residualOf(p.tuple)
+	}
+}
+
+// residualOf returns the index of a partition's residual, sending it if it is new.
+func (w *worker) residualOf(t partition.Tuple) int {
+	r := w.residuals[t.Spec]
+	if r == nil {
+		filter := w.filter
+		// The filter is about the table's rows, which a position delete file lacks.
+		if w.IgnoreResiduals || w.Kind == abi.ScanPositionDeletes {
+			filter = expressions.Constant(true)
+		}
+		r = &specResiduals{expressions.NewResiduals(filter, t.Spec), map[expressions.Verdicts]int{}}
+		w.residuals[t.Spec] = r
+	}
+	verdicts := r.Decide(t.Values)
+	w.host.Work(200 * len(verdicts))
+	if _, sent := r.indexes[verdicts]; !sent {
+		r.indexes[verdicts] = w.batch.AddResidual(expressions.ToABI(r.For(verdicts)))
+	}
+	return r.indexes[verdicts]
+}

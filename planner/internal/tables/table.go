@@ -1,0 +1,68 @@
+// Package tables finds a table's metadata, and follows it to its manifests.
+package tables
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/iceplan/iceplan/abi"
+	"github.com/iceplan/iceplan/planner/internal/fault"
+	"github.com/iceplan/iceplan/planner/internal/manifests"
+	"github.com/iceplan/iceplan/planner/internal/metadata"
+	"github.com/iceplan/iceplan/planner/internal/steps"
+)
+
+// Table is one version of a table, and the means to read the rest of it.
+type Table struct {
+	*metadata.Table
+	Source abi.Source
+	Host   *steps.Host
+	Reader *manifests.Reader
+
+	// copied is set when the table was written somewhere else than it was opened.
+	copied bool
+}
+
+// Open loads the source's metadata file, finding it first if need be.
+func Open(host *steps.Host, reader *manifests.Reader, source abi.Source) (_ *Table, err error) {
+	if source.MetadataLocation == "" {
+		if source.Location == "" {
+			return nil, fault.Argument("no table was named")
+		}
+		if source.MetadataLocation, err = discover(host, source.Location); err != nil {
+			return nil, err
+		}
+	}
+	t := &Table{Source: source, Host: host, Reader: reader}
+	text, err := readMetadata(host, source.MetadataLocation)
+	if err == nil {
+		t.Table, err = metadata.Parse(text, host.Limits.Nesting, t.Skimmed)
+	}
+	if err != nil {
+		return nil, fault.In(source.MetadataLocation, err)
+	}
+	t.Source.Name = cmp.Or(source.Name, Base(strings.TrimSuffix(t.Folder(), "/metadata")))
+	t.copied = source.Location != "" && !samePlace(t.Folder(), t.Location+"/metadata") && !samePlace(t.Folder(), t.RecordedFolder())
+	return t, nil
+}
+
+// At loads another metadata file of the same table.
+func (t *Table) At(metadataLocation string) (*Table, error) {
+	source := t.Source
+	source.MetadataLocation = metadataLocation
+	return Open(t.Host, t.Reader, source)
+}
+
+// Skimmed accounts for passing over bytes of JSON.
+func (t *Table) Skimmed(bytes int) { t.Host.Work(8 * bytes) }
+
+// Blame names the metadata file in an error that is about its content.
+func (t *Table) Blame(err error) error { return fault.In(t.Source.MetadataLocation, err) }
+
+// Folder returns the folder that holds the metadata file.
+func (t *Table) Folder() string { return Dir(t.Source.MetadataLocation) }
+
+// RecordedFolder returns the folder in which the table says that metadata belongs.
+func (t *Table) RecordedFolder() string {
+	return cmp.Or(strings.TrimRight(t.Properties["write.metadata.path"], "/"), t.Location+"/metadata")
+}

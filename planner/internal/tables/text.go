@@ -1,0 +1,85 @@
+package tables
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"strings"
+	"unicode/utf16"
+	"unsafe"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/iceplan/iceplan/abi"
+	"github.com/iceplan/iceplan/planner/internal/fault"
+	"github.com/iceplan/iceplan/planner/internal/steps"
+)
+
+// readMetadata returns the JSON in a metadata file. Gzip is told by its magic
+// bytes, since writers disagree on how to name it.
+func readMetadata(host *steps.Host, path string) (string, error) {
+	limit := host.Limits.MetadataSize
+	tooLarge := fault.Limit("the table metadata", "metadata-size", limit)
+	var data, buf []byte
+	for size := int64(1); int64(len(data)) < size; {
+		chunk, whole, err := host.ReadRange(&buf, abi.FileRange{Path: path, Offset: int64(len(data)), Length: steps.ChunkSize}, true)
+		if err != nil {
+			return "", err
+		}
+		if size = whole; size > limit {
+			return "", tooLarge
+		}
+		if data == nil {
+			data = make([]byte, 0, size)
+		}
+		data = append(data, chunk...)
+	}
+	if bytes.HasPrefix(data, []byte("\x1f\x8b")) {
+		var err error
+		if data, err = gunzip(host, data, limit); errors.Is(err, steps.ErrTooLong) {
+			return "", tooLarge
+		} else if err != nil {
+			return "", fault.Prefix(err, "cannot gunzip the file")
+		}
+	}
+	switch text := decodeText(data); {
+	case strings.TrimSpace(text) == "":
+		return "", fault.Corrupt("the file is empty")
+	case strings.HasPrefix(text, "AGS1"):
+		return "", fault.Unsupported("the file is encrypted, and encrypted tables are not supported")
+	case strings.HasPrefix(text, "Obj\x01"):
+		return "", fault.Corrupt("this is an Avro file, not table metadata; name the table's folder or a *.metadata.json")
+	default:
+		return text, nil
+	}
+}
+
+func gunzip(host *steps.Host, data []byte, limit int64) ([]byte, error) {
+	r, err := gzip.NewReader(bytes.NewReader(data))
+	if err != nil {
+		return nil, err
+	}
+	// The trailer gives the size, which saves growing a large buffer. Deflate
+	// shrinks by about a thousand at most, so a false one is not believed.
+	size := min(int64(binary.LittleEndian.Uint32(data[len(data)-4:])), 1100*int64(len(data)), limit)
+	return host.Drain(make([]byte, 0, size+64<<10), r, limit)
+}
+
+// decodeText drops a byte-order mark, and converts the UTF-16 that Windows
+// tools save. It takes over data.
+func decodeText(data []byte) string {
+	var order binary.ByteOrder
+	switch {
+	case bytes.HasPrefix(data, []byte("\xff\xfe")):
+		order = binary.LittleEndian
+	case bytes.HasPrefix(data, []byte("\xfe\xff")):
+		order = binary.BigEndian
+	default:
+		return strings.TrimPrefix(unsafe.String(unsafe.SliceData(data), len(data)), "\ufeff")
+	}
+	units := make([]uint16, len(data)/2-1)
+	for i := range units {
+		units[i] = order.Uint16(data[2+2*i:])
+	}
+	return string(utf16.Decode(units))
+}
