@@ -13,7 +13,7 @@ type History []abi.HistoryEntry
 func (t *Table) History(work func(bytes int)) (History, error) {
 	var history History
 	err := t.readLog("snapshot-log", "snapshot-id", work, func(timestampMs int64, v jsontext.Value) bool {
-		id, ok := v.Long()
+		id, ok := parseID(v)
 		history = append(history, abi.HistoryEntry{TimestampMs: timestampMs, SnapshotID: id})
 		return ok
 	})

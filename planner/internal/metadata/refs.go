@@ -37,7 +37,7 @@ func (t *Table) readRefs() error {
 func (t *Table) parseRef(name string, o *jsontext.Object) (abi.Ref, error) {
 	long := (*jsontext.Object).Long
 	ref := abi.Ref{
-		Name: name, Type: strings.ToLower(o.Str("type")), SnapshotID: o.Long("snapshot-id"),
+		Name: name, Type: strings.ToLower(o.Str("type")), SnapshotID: getID(o, "snapshot-id"),
 		MinSnapshotsToKeep: jsontext.Optional(o, "min-snapshots-to-keep", long),
 		MaxSnapshotAgeMs:   jsontext.Optional(o, "max-snapshot-age-ms", long),
 		MaxRefAgeMs:        jsontext.Optional(o, "max-ref-age-ms", long),

@@ -2,6 +2,7 @@ package metadata
 
 import (
 	"iter"
+	"strconv"
 
 	"github.com/iceplan/iceplan/abi"
 	"github.com/iceplan/iceplan/planner/internal/fault"
@@ -25,6 +26,23 @@ type Snapshot struct {
 
 type indexedSnapshot struct {
 	id, sequenceNumber, text jsontext.Value
+}
+
+// parseID reads a snapshot id. Some scripts write unsigned ones, which are
+// taken as the signed number with the same 64 bits.
+func parseID(v jsontext.Value) (int64, bool) {
+	if id, ok := v.Long(); ok {
+		return id, true
+	}
+	id, err := strconv.ParseUint(string(v), 10, 64)
+	return int64(id), err == nil
+}
+
+func getID(o *jsontext.Object, key string) int64 {
+	if id, ok := parseID(o.Get(key)); ok {
+		return id
+	}
+	return o.Long(key) // It fails, and says why.
 }
 
 func indexSnapshots(s *jsontext.Scanner) (index []indexedSnapshot) {
@@ -52,8 +70,8 @@ func (t *Table) checkSnapshots() error {
 	}
 	t.byID = make(map[int64]int, len(t.snapshots))
 	for i, entry := range t.snapshots {
-		id, ok := entry.id.Long()
-		if !ok {
+		id, ok := parseID(entry.id)
+		if t.OversizedIDs = t.OversizedIDs || id < 0 && entry.id[0] != '-'; !ok {
 			return fault.Corrupt(`a "snapshot-id" must be a 64-bit integer, but is %s`, fault.Quote(string(entry.id)))
 		}
 		if t.byID[id] = i; len(t.byID) <= i {
@@ -133,8 +151,8 @@ func parseSnapshot(entry indexedSnapshot) (*Snapshot, error) {
 	o := entry.text.Object()
 	long := (*jsontext.Object).Long
 	s := &Snapshot{Encrypted: o.Has("key-id"), Snapshot: abi.Snapshot{
-		ID:             o.Long("snapshot-id"),
-		ParentID:       jsontext.Optional(o, "parent-snapshot-id", long),
+		ID:             getID(o, "snapshot-id"),
+		ParentID:       jsontext.Optional(o, "parent-snapshot-id", getID),
 		SequenceNumber: jsontext.Or(o, "sequence-number", long, 0),
 		TimestampMs:    o.Long("timestamp-ms"),
 		Summary:        o.Strings("summary"),

@@ -27,6 +27,8 @@ type Table struct {
 	CurrentSnapshotID *int64
 	// Refs are sorted by name.
 	Refs []abi.Ref
+	// OversizedIDs is set when some snapshot id is beyond a signed 64-bit integer.
+	OversizedIDs bool
 
 	doc       *jsontext.Object
 	specs     []partition.Spec // Their fields have no types yet.
@@ -85,7 +87,7 @@ func (t *Table) readScalars() {
 		t.LastSequenceNumber = o.Long("last-sequence-number")
 	}
 	t.NextRowID = jsontext.Or(o, "next-row-id", (*jsontext.Object).Long, 0)
-	if id := jsontext.Or(o, "current-snapshot-id", (*jsontext.Object).Long, -1); id != -1 {
+	if id := jsontext.Or(o, "current-snapshot-id", getID, -1); id != -1 {
 		t.CurrentSnapshotID = &id
 	}
 }
