@@ -56,6 +56,8 @@ func (p *Planner) run(op abi.Operation, message []byte) (any, error) {
 		return onTable(p, message, func(t *tables.Table, r abi.DescribeRequest) (any, error) { return nil, inspect.Describe(t, r) })
 	case abi.OpPlan:
 		return onTable(p, message, func(t *tables.Table, r abi.PlanRequest) (any, error) { return scan.Plan(t, r) })
+	case abi.OpInspect:
+		return onTable(p, message, func(t *tables.Table, r abi.InspectRequest) (any, error) { return nil, inspect.Inspect(t, r) })
 	case abi.OpRunShard:
 		var request abi.ShardRequest
 		if err := decode(message, &request); err != nil {

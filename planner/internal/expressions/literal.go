@@ -213,6 +213,9 @@ func instant(at types.Instant, kind types.Kind) (types.Value, fit) {
 // whole timestamp at which it starts.
 func calendarUnit(t transforms.Transform, s string) (types.Value, fit) {
 	completion := map[transforms.Kind]string{transforms.Year: "-01-01", transforms.Month: "-01", transforms.Hour: ":00"}
+	if i := strings.LastIndexByte(s, '-'); t.Kind == transforms.Hour && !strings.ContainsAny(s, " T") && strings.Count(strings.TrimPrefix(s, "-"), "-") == 3 {
+		s = s[:i] + "T" + s[i+1:]
+	}
 	at, ok := types.ParseInstant(s + completion[t.Kind])
 	if !ok {
 		at, ok = types.ParseInstant(s)

@@ -103,20 +103,9 @@ func (t *Term) Literal(v types.Value) string {
 	if v.IsNull() {
 		return "NULL"
 	}
-	s, n := t.Type.Format(v), v.Integer()
-	switch t.Transform.Kind {
-	case transforms.Year:
-		s = fmt.Sprintf("%04d", 1970+n)
-	case transforms.Month:
-		years := types.FloorDiv(n, 12)
-		s = fmt.Sprintf("%04d-%02d", 1970+years, n-years*12+1)
-	case transforms.Hour:
-		days := types.FloorDiv(n, 24)
-		s = fmt.Sprintf("%s %02d", types.Of(types.Date).Format(types.Integer(days)), n-days*24)
-	default:
-		if isBare(t.Type, v) || t.Type.Kind == types.Decimal {
-			return s
-		}
+	s := t.Transform.Format(t.Type, v)
+	if !t.Transform.IsTime() && (isBare(t.Type, v) || t.Type.Kind == types.Decimal) {
+		return s
 	}
 	return "'" + strings.ReplaceAll(s, "'", "''") + "'"
 }

@@ -1,0 +1,115 @@
+package inspect
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/iceplan/iceplan/planner/internal/manifests"
+	"github.com/iceplan/iceplan/planner/internal/partition"
+	"github.com/iceplan/iceplan/planner/internal/transforms"
+	"github.com/iceplan/iceplan/planner/internal/types"
+)
+
+// partitionFields returns the fields of all specs whose source still exists,
+// by id, and named as in the newest spec.
+func (in *inspection) partitionFields() []partition.Field {
+	byID := map[int]partition.Field{}
+	for _, spec := range in.specs {
+		for _, f := range spec.Fields {
+			if older, ok := byID[f.ID]; ok && f.Transform.Kind == transforms.Void {
+				f.Type = older.Type // Version 1 drops a field by making it void.
+			}
+			if in.CurrentSchema.ByID(f.SourceID) != nil {
+				byID[f.ID] = f
+			}
+		}
+	}
+	return slices.SortedFunc(maps.Values(byID), func(a, b partition.Field) int { return a.ID - b.ID })
+}
+
+// partitionColumn returns the partition struct, or nothing if it would be empty.
+func partitionColumn[R any](id int, fields []partition.Field, tuple func(R) partition.Tuple) []column[R] {
+	if len(fields) == 0 {
+		return nil
+	}
+	parts := make([]column[R], len(fields))
+	for i, f := range fields {
+		parts[i] = newColumn(f.ID, f.Name, f.Type, func(dst []byte, r R) []byte {
+			t := tuple(r)
+			return t.AppendValue(dst, t.Spec.Position(f.ID))
+		})
+	}
+	return []column[R]{structColumn(id, "partition", parts).required()}
+}
+
+// partitionTotals is a row of the partitions table.
+type partitionTotals struct {
+	tuple partition.Tuple
+	// records and files are indexed by [manifests.Content].
+	records, files         [3]int64
+	dataBytes              int64
+	updatedMs, updatedByID manifests.Long
+}
+
+func (p *partitionTotals) add(e entry, addedMs *int64) {
+	p.records[e.Content] += e.RecordCount()
+	if p.files[e.Content]++; e.Content == manifests.Data {
+		p.dataBytes += e.FileSize()
+	}
+	if addedMs != nil && (!p.updatedMs.Set || *addedMs > p.updatedMs.N) {
+		p.tuple, p.updatedMs, p.updatedByID = e.tuple, manifests.Some(*addedMs), manifests.Some(e.SnapshotID())
+	}
+}
+
+func partitions(in *inspection) error {
+	type row = *partitionTotals
+	fields := in.partitionFields()
+	columns := partitionColumn(1, fields, func(p row) partition.Tuple { return p.tuple })
+	if columns != nil {
+		columns = append(columns, number(4, "spec_id", types.Int, func(p row) int64 { return int64(p.tuple.Spec.ID) }))
+	}
+	counts := func(id int, prefix string, content manifests.Content) []column[row] {
+		return []column[row]{
+			number(id, prefix+"record_count", types.Long, func(p row) int64 { return p.records[content] }),
+			number(id+1, prefix+"file_count", types.Int, func(p row) int64 { return p.files[content] }),
+		}
+	}
+	columns = slices.Concat(columns,
+		counts(2, "", manifests.Data),
+		[]column[row]{number(11, "total_data_file_size_in_bytes", types.Long, func(p row) int64 { return p.dataBytes })},
+		counts(5, "position_delete_", manifests.PositionDeletes),
+		counts(7, "equality_delete_", manifests.EqualityDeletes),
+		[]column[row]{
+			timestamp(9, "last_updated_at", func(p row) manifests.Long { return p.updatedMs }),
+			optionalNumber(10, "last_updated_snapshot_id", types.Long, func(p row) manifests.Long { return p.updatedByID }),
+		})
+	rows, err := in.sumPartitions(fields)
+	if err != nil {
+		return err
+	}
+	return streamAll(in, columns, rows)
+}
+
+// sumPartitions returns the partitions in the order of their values.
+func (in *inspection) sumPartitions(fields []partition.Field) ([]*partitionTotals, error) {
+	byKey, addedAt := map[string]*partitionTotals{}, in.AddedAt()
+	var key []byte
+	err := in.eachEntry(entryFilter{data: true, deletes: true})(func(e entry) error {
+		key = key[:0]
+		for _, f := range fields {
+			key = e.tuple.AppendKey(key, e.Spec.Position(f.ID))
+		}
+		p := byKey[string(key)]
+		if p == nil {
+			p = &partitionTotals{tuple: e.tuple}
+			byKey[string(key)] = p
+		}
+		p.add(e, addedAt(e.SnapshotID()))
+		return nil
+	})
+	rows := make([]*partitionTotals, 0, len(byKey))
+	for _, key := range in.Host.SortedKeys(maps.Keys(byKey)) {
+		rows = append(rows, byKey[key])
+	}
+	return rows, err
+}

@@ -1,0 +1,24 @@
+package transforms
+
+import (
+	"fmt"
+
+	"github.com/iceplan/iceplan/planner/internal/types"
+)
+
+// Format returns a partition value of type result as people read it: a year,
+// a month and an hour are written 2024, 2024-01 and 2024-01-15-10.
+func (t Transform) Format(result *types.Type, v types.Value) string {
+	switch n := v.Integer(); {
+	case v.IsNull():
+	case t.Kind == Year:
+		return fmt.Sprintf("%04d", 1970+n)
+	case t.Kind == Month:
+		years := types.FloorDiv(n, 12)
+		return fmt.Sprintf("%04d-%02d", 1970+years, n-years*12+1)
+	case t.Kind == Hour:
+		days := types.FloorDiv(n, 24)
+		return fmt.Sprintf("%s-%02d", types.Of(types.Date).Format(types.Integer(days)), n-days*24)
+	}
+	return result.Format(v)
+}
