@@ -28,6 +28,10 @@ final class Arguments {
     return words.get(index);
   }
 
+  int count() {
+    return words.size();
+  }
+
   Path path(int index) {
     return Path.of(word(index));
   }

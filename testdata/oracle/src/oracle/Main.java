@@ -1,9 +1,23 @@
 package oracle;
 
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import oracle.bench.BenchTables;
 import oracle.bench.Timer;
+import oracle.cases.Suite;
+import oracle.rest.CatalogServer;
+import oracle.rewrites.Appender;
+import oracle.rewrites.RewriteCheck;
+import oracle.scans.Answer;
+import oracle.scans.JavaPlanner;
+import oracle.scans.Refinement;
+import oracle.scans.Request;
+import oracle.store.SharedTable;
+import oracle.tables.RandomTable;
 import oracle.tables.Sample;
+import org.apache.iceberg.expressions.ExpressionParser;
 
 /** The oracle's command line. testdata/README.md describes the subcommands. */
 public final class Main {
@@ -11,8 +25,25 @@ public final class Main {
 
   public static void main(String[] words) throws IOException {
     Arguments args = new Arguments(words);
+    if (!args.word(0).startsWith("time-")) {
+      // On small tables, waiting for Iceberg's pool takes longer than the work.
+      System.setProperty("iceberg.scan.plan-in-worker-pool", "false");
+    }
     switch (args.word(0)) {
-      case "sample" -> Sample.write(args.path(1));
+      case "sample" ->
+          Sample.write(args.path(1), args.option("location", "s3://warehouse/db/events"));
+      case "fixtures" -> Suite.fixtures(args.path(1));
+      case "random-cases" ->
+          Suite.random(
+              args.path(1),
+              args.number("seed", 0),
+              args.number("tables", 100),
+              args.number("scans", 100));
+      case "random-tables" -> randomTables(args);
+      case "plan" -> plan(args);
+      case "append" -> Appender.run(args.path(1), args.number("commits", 1));
+      case "check-rewrites" -> checkRewrites(args);
+      case "serve-catalog" -> CatalogServer.start(args.path(1), args::option);
       case "bench-table" ->
           BenchTables.write(
               args.path(1), args.word(2), Double.parseDouble(args.option("scale", "1")));
@@ -26,5 +57,35 @@ public final class Main {
           throw new IllegalArgumentException(
               "no subcommand " + args.word(0) + ": see testdata/README.md");
     }
+  }
+
+  private static void randomTables(Arguments args) {
+    int seed = args.number("seed", 0);
+    for (int number = seed; number < seed + args.number("tables", 1); number++) {
+      Path folder = args.path(1).toAbsolutePath().normalize().resolve("random-" + number);
+      RandomTable.write(folder, folder.toString(), number);
+      System.out.println(folder);
+    }
+  }
+
+  private static void plan(Arguments args) {
+    Request request =
+        Request.files(
+            "table", Refinement.filter(ExpressionParser.fromJson(args.option("filter", "true"))));
+    if (args.id("snapshot") != null) {
+      request = request.and(Refinement.of("use-snapshot").id(args.id("snapshot")));
+    }
+    System.out.println(
+        Answer.of(request, JavaPlanner.plan(SharedTable.open(args.path(1)), request), true));
+  }
+
+  private static void checkRewrites(Arguments args) throws IOException {
+    List<String> problems = new ArrayList<>();
+    for (int i = 1; i < args.count(); i++) {
+      problems.addAll(RewriteCheck.run(args.path(i)));
+    }
+    problems.forEach(System.err::println);
+    System.out.printf("Java found %d problems in %d tables%n", problems.size(), args.count() - 1);
+    System.exit(problems.isEmpty() ? 0 : 1);
   }
 }

@@ -47,7 +47,8 @@ record Call(HttpExchange exchange) {
   }
 
   Map<String, String> form() throws IOException {
-    return RESTUtil.decodeFormData(new String(exchange.getRequestBody().readAllBytes(), StandardCharsets.UTF_8));
+    return RESTUtil.decodeFormData(
+        new String(exchange.getRequestBody().readAllBytes(), StandardCharsets.UTF_8));
   }
 
   <T extends RESTRequest> T body(Class<T> type) throws IOException {

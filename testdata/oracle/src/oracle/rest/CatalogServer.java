@@ -56,13 +56,18 @@ public final class CatalogServer {
     catalog.initialize(
         NAME,
         Map.of(
-            "uri", "jdbc:sqlite:" + home.resolve("catalog.db"),
-            "warehouse", option.apply("warehouse", home.toString()),
-            "clients", "1"));
-    CatalogServer handler = new CatalogServer(new Routes(catalog, s3), new Tokens(option.apply("credential", null)));
+            "uri",
+            "jdbc:sqlite:" + home.resolve("catalog.db"),
+            "warehouse",
+            option.apply("warehouse", home.toString()),
+            "clients",
+            "1"));
+    CatalogServer handler =
+        new CatalogServer(new Routes(catalog, s3), new Tokens(option.apply("credential", null)));
 
     int port = Integer.parseInt(option.apply("port", "0"));
-    HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), port), 0);
+    HttpServer server =
+        HttpServer.create(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), port), 0);
     server.createContext("/v1/", handler::serve);
     server.setExecutor(Executors.newCachedThreadPool());
     server.start();
@@ -75,8 +80,19 @@ public final class CatalogServer {
       try {
         call.reply(200, answer(call));
       } catch (JacksonException | RuntimeException e) {
-        int status = STATUS.entrySet().stream().filter(s -> s.getKey().isInstance(e)).map(Map.Entry::getValue).findAny().orElse(500);
-        call.reply(status, ErrorResponse.builder().responseCode(status).withType(e.getClass().getSimpleName()).withMessage(String.valueOf(e.getMessage())).build());
+        int status =
+            STATUS.entrySet().stream()
+                .filter(s -> s.getKey().isInstance(e))
+                .map(Map.Entry::getValue)
+                .findAny()
+                .orElse(500);
+        call.reply(
+            status,
+            ErrorResponse.builder()
+                .responseCode(status)
+                .withType(e.getClass().getSimpleName())
+                .withMessage(String.valueOf(e.getMessage()))
+                .build());
       }
     }
   }
@@ -89,7 +105,10 @@ public final class CatalogServer {
     tokens.check(call.header("Authorization"));
     if (path.equals(List.of("config"))) {
       // A prefix and tiny pages, so that every client has to handle both.
-      return ConfigResponse.builder().withOverride("prefix", NAME).withDefault("rest-page-size", "2").build();
+      return ConfigResponse.builder()
+          .withOverride("prefix", NAME)
+          .withDefault("rest-page-size", "2")
+          .build();
     }
     if (path.size() < 2 || !path.subList(0, 2).equals(List.of(NAME, "namespaces"))) {
       throw new IllegalArgumentException("No route for " + path);

@@ -24,10 +24,14 @@ record S3(String endpoint, String keyId, String secret) {
 
   private static final String REGION = "us-east-1";
   private static final String SIGNED_HEADERS = "host;x-amz-content-sha256;x-amz-date";
-  private static final HttpClient HTTP = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private static final HttpClient HTTP =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
   static S3 fromEnvironment() {
-    return new S3(System.getenv("AWS_ENDPOINT_URL"), System.getenv("AWS_ACCESS_KEY_ID"), System.getenv("AWS_SECRET_ACCESS_KEY"));
+    return new S3(
+        System.getenv("AWS_ENDPOINT_URL"),
+        System.getenv("AWS_ACCESS_KEY_ID"),
+        System.getenv("AWS_SECRET_ACCESS_KEY"));
   }
 
   Map<String, String> address() {
@@ -42,35 +46,59 @@ record S3(String endpoint, String keyId, String secret) {
     if (endpoint == null) {
       throw new IllegalArgumentException(location + " needs AWS_ENDPOINT_URL");
     }
-    String path = URLEncoder.encode(location.substring(SCHEME.length()), UTF_8).replace("+", "%20").replace("*", "%2A").replace("%7E", "~").replace("%2F", "/");
+    String path =
+        URLEncoder.encode(location.substring(SCHEME.length()), UTF_8)
+            .replace("+", "%20")
+            .replace("*", "%2A")
+            .replace("%7E", "~")
+            .replace("%2F", "/");
     try {
-      HttpResponse<byte[]> response = HTTP.send(sign(method, URI.create(endpoint + "/" + path), body), HttpResponse.BodyHandlers.ofByteArray());
+      HttpResponse<byte[]> response =
+          HTTP.send(
+              sign(method, URI.create(endpoint + "/" + path), body),
+              HttpResponse.BodyHandlers.ofByteArray());
       if (response.statusCode() / 100 != 2) {
         throw new IOException("status " + response.statusCode());
       }
       return response.body();
     } catch (IOException | InterruptedException | GeneralSecurityException e) {
-      throw new IllegalStateException("cannot " + method + " " + location + ": " + e.getMessage(), e);
+      throw new IllegalStateException(
+          "cannot " + method + " " + location + ": " + e.getMessage(), e);
     }
   }
 
   /** AWS Signature Version 4. */
   private HttpRequest sign(String method, URI uri, byte[] body) throws GeneralSecurityException {
-    String time = ZonedDateTime.now(ZoneOffset.UTC).format(DateTimeFormatter.ofPattern("yyyyMMdd'T'HHmmss'Z'"));
+    String time =
+        ZonedDateTime.now(ZoneOffset.UTC)
+            .format(DateTimeFormatter.ofPattern("yyyyMMdd'T'HHmmss'Z'"));
     String scope = time.substring(0, 8) + "/" + REGION + "/s3/aws4_request";
     String hash = sha256(body);
-    String headers = "host:" + uri.getAuthority() + "\nx-amz-content-sha256:" + hash + "\nx-amz-date:" + time + "\n";
+    String headers =
+        "host:"
+            + uri.getAuthority()
+            + "\nx-amz-content-sha256:"
+            + hash
+            + "\nx-amz-date:"
+            + time
+            + "\n";
     String request = String.join("\n", method, uri.getRawPath(), "", headers, SIGNED_HEADERS, hash);
     byte[] key = ("AWS4" + secret).getBytes(UTF_8);
     for (String part : scope.split("/")) {
       key = hmac(key, part);
     }
-    byte[] signature = hmac(key, String.join("\n", "AWS4-HMAC-SHA256", time, scope, sha256(request.getBytes(UTF_8))));
+    byte[] signature =
+        hmac(
+            key,
+            String.join("\n", "AWS4-HMAC-SHA256", time, scope, sha256(request.getBytes(UTF_8))));
     return HttpRequest.newBuilder(uri)
         .method(method, HttpRequest.BodyPublishers.ofByteArray(body))
         .header("x-amz-content-sha256", hash)
         .header("x-amz-date", time)
-        .header("Authorization", "AWS4-HMAC-SHA256 Credential=%s/%s, SignedHeaders=%s, Signature=%s".formatted(keyId, scope, SIGNED_HEADERS, HexFormat.of().formatHex(signature)))
+        .header(
+            "Authorization",
+            "AWS4-HMAC-SHA256 Credential=%s/%s, SignedHeaders=%s, Signature=%s"
+                .formatted(keyId, scope, SIGNED_HEADERS, HexFormat.of().formatHex(signature)))
         .build();
   }
 

@@ -17,12 +17,17 @@ final class Tokens {
   }
 
   OAuthTokenResponse issue(Map<String, String> form) {
-    if (!"client_credentials".equals(form.get("grant_type")) || !(form.get("client_id") + ":" + form.get("client_secret")).equals(credential)) {
+    if (!"client_credentials".equals(form.get("grant_type"))
+        || !(form.get("client_id") + ":" + form.get("client_secret")).equals(credential)) {
       throw new NotAuthorizedException("Unknown client");
     }
     String token = UUID.randomUUID().toString();
     issued.add("Bearer " + token);
-    return OAuthTokenResponse.builder().withToken(token).withTokenType("bearer").setExpirationInSeconds(3600).build();
+    return OAuthTokenResponse.builder()
+        .withToken(token)
+        .withTokenType("bearer")
+        .setExpirationInSeconds(3600)
+        .build();
   }
 
   void check(String authorization) {

@@ -16,7 +16,11 @@ record WarehouseIO(S3 s3) implements FileIO {
   @Override
   public InputFile newInputFile(String location) {
     try {
-      return new InMemoryInputFile(location, location.startsWith(S3.SCHEME) ? s3.send("GET", location, new byte[0]) : Files.readAllBytes(local(location)));
+      return new InMemoryInputFile(
+          location,
+          location.startsWith(S3.SCHEME)
+              ? s3.send("GET", location, new byte[0])
+              : Files.readAllBytes(local(location)));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

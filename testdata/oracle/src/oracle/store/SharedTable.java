@@ -26,6 +26,24 @@ public final class SharedTable extends Operations {
     return new BaseTable(operations, folder.getFileName().toString());
   }
 
+  /** Opens one metadata file of the table in a folder. Commits to it stay in memory. */
+  public static Table detached(Path folder, String metadataLocation) {
+    Operations operations =
+        new Operations(folder) {
+          @Override
+          public TableMetadata refresh() {
+            return current;
+          }
+
+          @Override
+          public void commit(TableMetadata base, TableMetadata metadata) {
+            current = metadata;
+          }
+        };
+    operations.current = TableMetadataParser.read(open(folder).io(), metadataLocation);
+    return new BaseTable(operations, folder.getFileName().toString());
+  }
+
   @Override
   public TableMetadata refresh() {
     try {

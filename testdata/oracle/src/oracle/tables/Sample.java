@@ -44,15 +44,14 @@ public final class Sample {
   private final Table table;
   private long nextId = 1;
 
-  private Sample(Path folder) {
+  private Sample(Path folder, String location) {
     PartitionSpec spec = PartitionSpec.builderFor(SCHEMA).day("ts").identity("region").build();
-    draft =
-        new Draft(folder, "s3://warehouse/db/events", SCHEMA, spec, Map.of("format-version", "2"));
+    draft = new Draft(folder, location, SCHEMA, spec, Map.of("format-version", "2"));
     table = draft.table();
   }
 
-  public static void write(Path folder) {
-    new Sample(folder).write();
+  public static void write(Path folder, String location) {
+    new Sample(folder, location).write();
   }
 
   private void write() {

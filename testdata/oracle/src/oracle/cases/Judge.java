@@ -1,0 +1,127 @@
+package oracle.cases;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.EnumSet;
+import java.util.Set;
+import oracle.Json;
+import oracle.reference.Amendments;
+import oracle.reference.Difference;
+import oracle.reference.Reader;
+import oracle.reference.Reference;
+import oracle.reference.Truth;
+import oracle.scans.Answer;
+import oracle.scans.Inspection;
+import oracle.scans.JavaPlanner;
+import oracle.scans.Plan;
+import oracle.scans.Request;
+import oracle.tables.Writer;
+import org.apache.iceberg.Table;
+
+/**
+ * Turns a request into a case. The expected answer is Java's, unless named differences account for
+ * all that sets it apart. Anything else is a fault in the oracle, and stops it.
+ */
+final class Judge {
+  private final Table table;
+  private final Reader reader;
+  private final Truth truth;
+
+  Judge(Writer writer) {
+    table = writer.table();
+    reader = new Reader(table);
+    truth = new Truth(table, writer::rows);
+  }
+
+  ObjectNode judge(Inspection inspection) {
+    return inspection
+        .toJson()
+        .put("any-order", true)
+        .set("expect", Outcome.of(() -> inspection.read(table)).answer());
+  }
+
+  ObjectNode judge(Request request, boolean detailed) {
+    return new Trial(request, detailed).run();
+  }
+
+  private final class Trial {
+    private final Request request;
+    private final boolean detailed;
+    private final Outcome java;
+
+    Trial(Request request, boolean detailed) {
+      this.request = request;
+      this.detailed = detailed;
+      this.java = Outcome.of(() -> Answer.of(request, JavaPlanner.plan(table, request), detailed));
+    }
+
+    ObjectNode run() {
+      Amendments all = new Amendments(EnumSet.allOf(Difference.class));
+      Outcome expected =
+          Outcome.of(
+              () -> {
+                Reference reference = new Reference(reader, request, all);
+                if (java.failed()) {
+                  reference.probe();
+                }
+                Plan plan = reference.plan();
+                String wrongRow = reference.wrongRow(truth, plan);
+                check(wrongRow == null, "the expected plan " + wrongRow, null);
+                return Answer.of(request, plan, detailed);
+              });
+      ObjectNode json = request.toJson();
+      if (request.has("group-by-partition")) {
+        json.put("any-order", true);
+      }
+      if (!expected.agreesWith(java)) {
+        json.set(
+            "differences",
+            Json.array(
+                explain(expected, all.arisen()), difference -> Json.of(difference.toString())));
+      }
+      return json.set("expect", expected.answer());
+    }
+
+    private Set<Difference> explain(Outcome expected, Set<Difference> arisen) {
+      Outcome unamended = reference(Set.of());
+      if (java.failed()) {
+        arisen.removeIf(difference -> !difference.explains(java.failure()));
+      } else if (unamended.isFilterError() && java.openedNoManifest()) {
+        // Java never bound the filter, so it has no opinion.
+        return expected.failed() ? Set.of(Difference.EAGER_BINDING) : necessary(expected, arisen);
+      } else {
+        check(unamended.agreesWith(java), "the reference strays from Java", unamended);
+      }
+      return necessary(expected, arisen);
+    }
+
+    /** Keeps the differences without which the answer would change. */
+    private Set<Difference> necessary(Outcome expected, Set<Difference> arisen) {
+      check(!arisen.isEmpty(), "no difference explains it", expected);
+      Set<Difference> needed = EnumSet.copyOf(arisen);
+      if (arisen.size() > 1) {
+        needed.removeIf(
+            difference ->
+                reference(EnumSet.complementOf(EnumSet.of(difference))).agreesWith(expected));
+      }
+      // Two differences may each be enough without the other.
+      return needed.isEmpty() ? arisen : needed;
+    }
+
+    private Outcome reference(Set<Difference> enabled) {
+      return Outcome.of(
+          () ->
+              Answer.of(
+                  request,
+                  new Reference(reader, request, new Amendments(enabled)).plan(),
+                  detailed));
+    }
+
+    private void check(boolean ok, String problem, Outcome reference) {
+      if (!ok) {
+        throw new AssertionError(
+            "%s: %s%n  request %s%n  Java %s%n  reference %s"
+                .formatted(table.name(), problem, request.toJson(), java, reference));
+      }
+    }
+  }
+}

@@ -1,0 +1,131 @@
+package oracle.cases;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import oracle.Json;
+import oracle.scans.Inspection;
+import oracle.scans.Refinement;
+import oracle.scans.Request;
+import oracle.tables.Fixtures;
+import oracle.tables.RandomTable;
+import oracle.tables.Writer;
+import org.apache.iceberg.Table;
+
+/** Writes tables under {@code tables/} of a folder, and their cases under {@code cases/}. */
+public final class Suite {
+  private static final Map<String, Integer> SCANS =
+      Map.of("types", 70, "history", 70, "empty", 15, "pitfalls", 0);
+  private static final Map<String, List<String>> INSPECTIONS =
+      Map.of(
+          "history",
+              List.of(
+                  "snapshots",
+                  "history",
+                  "refs",
+                  "metadata_log_entries",
+                  "all_manifests",
+                  "partitions"),
+          "upgraded", List.of("manifests", "entries", "delete_files", "partitions"),
+          "evolution", List.of("manifests", "files", "partitions"),
+          "legacy", List.of("data_files", "all_entries", "partitions"),
+          "deletes", List.of("all_delete_files", "all_data_files"),
+          "pitfalls", List.of("all_files"),
+          "empty", Inspection.NAMES);
+
+  private final Writer writer;
+  private final Judge judge;
+  private final Random random;
+  private final List<ObjectNode> cases = new ArrayList<>();
+
+  private Suite(Writer writer, long seed) {
+    this.writer = writer;
+    this.judge = new Judge(writer);
+    this.random = new Random(seed);
+  }
+
+  /** Writes the committed tables and cases. */
+  public static void fixtures(Path folder) {
+    for (Writer writer : new Fixtures(folder.resolve("tables")).write()) {
+      Table table = writer.table();
+      Suite suite = new Suite(writer, table.name().hashCode());
+      suite.add(
+          "every file in full",
+          suite.judge.judge(Request.files("table", Refinement.of("include-column-stats")), true));
+      for (PitfallCases.Named pitfall : PitfallCases.of(table)) {
+        suite.add(pitfall.name(), suite.judge.judge(pitfall.request(), false));
+      }
+      suite.drawScans(SCANS.getOrDefault(table.name(), 30), false);
+      INSPECTIONS
+          .getOrDefault(table.name(), List.of())
+          .forEach(name -> suite.inspect(name, List.of()));
+      suite.save(folder);
+    }
+  }
+
+  /** Writes the tables numbered from {@code seed} up. A table's number decides all about it. */
+  public static void random(Path folder, int seed, int tables, int scans) {
+    IntStream.range(seed, seed + tables)
+        .parallel()
+        .forEach(
+            number -> {
+              String name = "random-" + number;
+              Suite suite =
+                  new Suite(
+                      RandomTable.write(
+                          folder.resolve("tables").resolve(name), "s3://warehouse/" + name, number),
+                      number);
+              suite.drawScans(scans, true);
+              suite.drawInspections(3);
+              suite.save(folder);
+            });
+  }
+
+  private void drawScans(int count, boolean someInDetail) {
+    RandomRequest requests = new RandomRequest(random, writer.table());
+    for (int i = 0; i < count; i++) {
+      Request request = requests.next();
+      add(
+          "random " + i,
+          judge.judge(
+              request, someInDetail && (i % 4 == 0 || request.has("include-column-stats"))));
+    }
+  }
+
+  private void drawInspections(int count) {
+    RandomSelector selector = new RandomSelector(random, writer.table());
+    for (int i = 0; i < count; i++) {
+      String name = Inspection.NAMES.get(random.nextInt(Inspection.NAMES.size()));
+      inspect(name, random.nextInt(4) == 0 ? List.of(selector.snapshot()) : List.of());
+    }
+  }
+
+  private void inspect(String name, List<Refinement> refinements) {
+    Inspection inspection = new Inspection(name, refinements);
+    add("inspect " + name, judge.judge(inspection));
+  }
+
+  private void add(String name, ObjectNode body) {
+    cases.add(Json.object().put("name", name).setAll(body));
+  }
+
+  private void save(Path folder) {
+    try {
+      Path file =
+          Files.createDirectories(folder.resolve("cases"))
+              .resolve(writer.table().name() + ".jsonl");
+      Files.writeString(
+          file, cases.stream().map(json -> json + "\n").collect(Collectors.joining()));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

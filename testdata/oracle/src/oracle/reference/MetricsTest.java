@@ -1,0 +1,54 @@
+package oracle.reference;
+
+import java.util.UUID;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.expressions.BoundPredicate;
+import org.apache.iceberg.expressions.BoundTransform;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.InclusiveMetricsEvaluator;
+
+/** What a file's statistics say about one predicate: Java's evaluator, amended. */
+final class MetricsTest {
+  private final BoundPredicate<?> predicate;
+  private final InclusiveMetricsEvaluator java;
+  private final Amendments amendments;
+
+  MetricsTest(
+      Expression unbound,
+      BoundPredicate<?> predicate,
+      Schema schema,
+      boolean caseSensitive,
+      Amendments amendments) {
+    this.predicate = predicate;
+    this.java = new InclusiveMetricsEvaluator(schema, unbound, caseSensitive);
+    this.amendments = amendments;
+  }
+
+  boolean mayMatch(ContentFile<?> file) {
+    ColumnStats stats = ColumnStats.of(file, predicate.ref().field());
+    if (Predicates.isGreater(predicate.op())
+        && stats.hasNaN()
+        && amendments.apply(Difference.NAN_IS_GREATEST)) {
+      return true;
+    }
+    if (UuidRange.applies(predicate)
+        && stats.isBounded()
+        && amendments.apply(Difference.UUID_ORDER)) {
+      return UuidRange.mayMatch(predicate, (UUID) stats.lower(), (UUID) stats.upper());
+    }
+    if (predicate.term() instanceof BoundTransform<?, ?> term
+        && stats.isBounded()
+        && !predicate.isUnaryPredicate()) {
+      Misplaced misplaced = new Misplaced(term.transform(), predicate.ref().type());
+      if (misplaced.difference() != null) {
+        long lower = ((Number) stats.lower()).longValue();
+        long upper = ((Number) stats.upper()).longValue();
+        if (misplaced.disorders(lower, upper) && amendments.apply(misplaced.difference())) {
+          return misplaced.mayMatch(predicate, lower, upper);
+        }
+      }
+    }
+    return java.eval(file);
+  }
+}
