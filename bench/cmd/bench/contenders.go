@@ -1,0 +1,137 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/iceplan/iceplan/bench/internal/fresh"
+	"github.com/iceplan/iceplan/bench/internal/timer"
+)
+
+const (
+	iceplan   = "iceplan"
+	native    = "native"
+	icebergGo = "iceberg-go"
+	java      = "java"
+	node      = "node"
+	python    = "python"
+	pyIceberg = "pyiceberg"
+	// javaCold is no process of its own, but the first run of each of Java's.
+	javaCold = "java-cold"
+)
+
+const pythonRunner = "bindings/python/check"
+
+// contender is a command that prints a [timer.Result].
+type contender struct {
+	name string
+	// command is relative to the checkout.
+	command []string
+	// script says that it only plans, has no subcommand, and takes filters as text.
+	script bool
+	// compiles says that it keeps machine code on disk, which must be there first.
+	compiles bool
+	profiles bool
+	// warmUp is the length of the one long turn that a JIT compiler needs.
+	warmUp time.Duration
+	// once says that it is too slow for more than the check.
+	once bool
+}
+
+var contenders = []contender{
+	{name: iceplan, command: []string{".cache/bench/bin/time-iceplan"}, compiles: true, profiles: true},
+	{name: native, command: []string{".cache/bench/bin/time-native"}, profiles: true},
+	{name: node, command: []string{"node", "bench/node/plan.mjs"}, script: true, warmUp: 3 * time.Second},
+	{name: python, command: []string{pythonRunner, "run", "bench/python/plan.py", "iceplan"}, script: true, compiles: true},
+	{name: icebergGo, command: []string{".cache/bench/bin/time-iceberg-go"}},
+	{name: java, command: []string{oracle}, warmUp: 8 * time.Second},
+	{name: pyIceberg, command: []string{pythonRunner, "run", "bench/python/plan.py", "pyiceberg"}, script: true, once: true},
+}
+
+func contenderNames() (names []string) {
+	for _, c := range contenders {
+		names = append(names, c.name)
+	}
+	return names
+}
+
+func contenderNamed(name string) contender { return contenders[slices.Index(contenderNames(), name)] }
+
+// job is what the contenders race on: a plan, or with sortBy a rewrite.
+type job struct {
+	table   table
+	filter  filter
+	asOfMs  int64
+	sortBy  string
+	latency time.Duration
+}
+
+// outcome is what one process printed and used.
+type outcome struct {
+	timer.Result
+	peakBytes int64
+}
+
+// start runs a job several times in one process. A profile is written if named.
+func (b *bench) start(ctx context.Context, c contender, j job, runs int, profile string) (outcome, error) {
+	if j.table.rewritten {
+		if err := fresh.Reset(b.folder(j.table)); err != nil {
+			return outcome{}, err
+		}
+	}
+	words := c.words(b.folder(j.table), j, runs)
+	if c.profiles && profile != "" {
+		words = append(words, "--cpu-profile", filepath.Join(b.out, profile+"-"+c.name+".prof"))
+	}
+	o, err := b.read(ctx, words, runs)
+	if err == nil && j.sortBy != "" && o.Tasks == 0 {
+		// A process of its own keeps this scan out of the rewrite's peak memory.
+		var after outcome
+		after, err = b.read(ctx, contenderNamed(iceplan).words(b.folder(j.table), job{}, 1), 1)
+		o.Plan = after.Plan
+	}
+	return o, err
+}
+
+func (b *bench) read(ctx context.Context, words []string, runs int) (outcome, error) {
+	p, err := b.execute(ctx, words...)
+	if err != nil {
+		return outcome{}, err
+	}
+	o := outcome{peakBytes: p.peakBytes}
+	if err := json.Unmarshal(p.stdout, &o.Result); err != nil {
+		return o, fmt.Errorf("the output of %q: %w", words, err)
+	}
+	if len(o.RunsMs) != runs {
+		return o, fmt.Errorf("%q printed %d times for %d runs", words, len(o.RunsMs), runs)
+	}
+	return o, nil
+}
+
+func (c contender) words(folder string, j job, runs int) []string {
+	words := slices.Clone(c.command)
+	filter := string(j.filter.JSON)
+	switch {
+	case c.script:
+		words, filter = append(words, folder), j.filter.Text
+	case j.sortBy != "":
+		words = append(words, "time-rewrite", folder, j.sortBy)
+	default:
+		words = append(words, "time-plan", folder)
+	}
+	if filter != "" {
+		words = append(words, "--filter", filter)
+	}
+	if j.asOfMs != 0 {
+		words = append(words, "--as-of", strconv.FormatInt(j.asOfMs, 10))
+	}
+	if j.latency != 0 {
+		words = append(words, "--latency", j.latency.String())
+	}
+	return append(words, "--runs", strconv.Itoa(runs))
+}

@@ -1,0 +1,67 @@
+// Command time-iceplan times iceplan as users run it: the wasm module on wazero,
+// with the default policy.
+package main
+
+import (
+	"context"
+	"flag"
+	"time"
+
+	"github.com/iceplan/iceplan/bench/internal/timer"
+	"github.com/iceplan/iceplan/host"
+)
+
+func main() {
+	latency := flag.Duration("latency", 0, "add this `delay` to each storage request of a plan")
+	timer.Main(func(ctx context.Context) (timer.Contender, error) {
+		var options host.Options
+		store := &slowStore{latency: *latency}
+		if *latency > 0 {
+			options.Storage = map[string]host.Storage{"file": store}
+		}
+		rt, err := host.New(ctx, options)
+		return contender{rt, store}, err
+	})
+}
+
+type contender struct {
+	rt    *host.Runtime
+	store *slowStore
+}
+
+func (c contender) Plan(ctx context.Context, job timer.Job) (result timer.Result, err error) {
+	table, err := c.rt.OpenTable(ctx, job.Table)
+	if err != nil {
+		return result, err
+	}
+	scan := table.NewScan()
+	if job.Filter != "" {
+		scan = scan.Filter(host.FilterJSON([]byte(job.Filter)))
+	}
+	if job.AsOfMs != 0 {
+		scan = scan.AsOfTime(time.UnixMilli(job.AsOfMs))
+	}
+	for task, err := range scan.PlanFiles(ctx) {
+		if err != nil {
+			return result, err
+		}
+		result.AddTask(task.File.Path)
+		for _, file := range task.Deletes {
+			result.AddDelete(file.Path)
+		}
+	}
+	result.FilesRead = c.store.filesRead()
+	return result, nil
+}
+
+func (c contender) Rewrite(ctx context.Context, job timer.Job) (timer.Output, error) {
+	table, err := c.rt.OpenTable(ctx, job.Table)
+	if err != nil {
+		return timer.Output{}, err
+	}
+	result, err := table.RewriteManifests().SortBy(job.Field).Execute(ctx)
+	if err != nil {
+		return timer.Output{}, err
+	}
+	return timer.Output{Manifests: result.After.Manifests, ManifestBytes: result.After.Bytes}, nil
+}
