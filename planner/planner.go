@@ -8,6 +8,7 @@ import (
 	"github.com/iceplan/iceplan/abi"
 	"github.com/iceplan/iceplan/planner/internal/inspect"
 	"github.com/iceplan/iceplan/planner/internal/manifests"
+	"github.com/iceplan/iceplan/planner/internal/rewrite"
 	"github.com/iceplan/iceplan/planner/internal/scan"
 	"github.com/iceplan/iceplan/planner/internal/steps"
 	"github.com/iceplan/iceplan/planner/internal/tables"
@@ -58,6 +59,8 @@ func (p *Planner) run(op abi.Operation, message []byte) (any, error) {
 		return onTable(p, message, func(t *tables.Table, r abi.PlanRequest) (any, error) { return scan.Plan(t, r) })
 	case abi.OpInspect:
 		return onTable(p, message, func(t *tables.Table, r abi.InspectRequest) (any, error) { return nil, inspect.Inspect(t, r) })
+	case abi.OpRewrite:
+		return onTable(p, message, func(t *tables.Table, r abi.RewriteRequest) (any, error) { return rewrite.Rewrite(t, r) })
 	case abi.OpRunShard:
 		var request abi.ShardRequest
 		if err := decode(message, &request); err != nil {

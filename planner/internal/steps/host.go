@@ -88,7 +88,7 @@ func (h *Host) lastStep(result any, err error) []byte {
 	return h.step
 }
 
-var errDeclined = errors.New("declined")
+var errDeclined = errors.New("the host declined")
 
 // exchange takes one step. Bytes in the answer alias *inbox.
 func (h *Host) exchange(kind abi.Kind, body, answer any, inbox *[]byte) (err error) {
@@ -156,6 +156,9 @@ func (h *Host) AskInto(buf *[]byte, kind abi.Kind, body, answer any) error {
 func (h *Host) Ask(kind abi.Kind, body, answer any) error {
 	return h.AskInto(&h.scratch, kind, body, answer)
 }
+
+// Insist takes a step even after an interruption, as cleaning up must.
+func (h *Host) Insist(kind abi.Kind, body any) error { return h.exchange(kind, body, nil, &h.scratch) }
 
 // Emit sends output.
 func (h *Host) Emit(kind abi.Kind, body any) error {

@@ -7,14 +7,7 @@ import (
 
 // Resolve returns where to read a metadata file that the table refers to.
 func (t *Table) Resolve(recorded string) string {
-	mapped, longest := "", -1
-	for _, m := range t.Source.PathMap {
-		from := strings.TrimRight(m.From, "/")
-		if rest, ok := below(recorded, from); ok && len(from) > longest {
-			mapped, longest = strings.TrimRight(m.To, "/")+rest, len(from)
-		}
-	}
-	if longest >= 0 {
+	if mapped, ok := t.mapPath(recorded); ok {
 		return mapped
 	}
 	if rest, ok := below(recorded, t.Folder()); ok {
@@ -27,6 +20,33 @@ func (t *Table) Resolve(recorded string) string {
 		return t.Folder() + rest
 	}
 	return t.Folder() + "/" + Base(recorded)
+}
+
+// mapPath applies the longest of the user's mappings that fits.
+func (t *Table) mapPath(recorded string) (mapped string, ok bool) {
+	mapped, longest := recorded, -1
+	for _, m := range t.Source.PathMap {
+		from := strings.TrimRight(m.From, "/")
+		if rest, ok := below(recorded, from); ok && len(from) > longest {
+			mapped, longest = strings.TrimRight(m.To, "/")+rest, len(from)
+		}
+	}
+	return mapped, longest >= 0
+}
+
+// WriteFolder returns where new metadata files go, and how the table is to
+// refer to that place. A copied table gets them beside the opened file, under
+// their real path, and its original place is never written to.
+func (t *Table) WriteFolder() (folder, recorded string) {
+	recorded = t.RecordedFolder()
+	mapped, _ := t.mapPath(recorded)
+	switch {
+	case samePlace(mapped, t.Folder()):
+		return t.Folder(), recorded
+	case t.Source.Location != "":
+		return t.Folder(), t.Folder()
+	}
+	return mapped, recorded
 }
 
 // below returns the part of path after the folder, with its leading slash.

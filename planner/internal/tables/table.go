@@ -24,7 +24,11 @@ type Table struct {
 }
 
 // Open loads the source's metadata file, finding it first if need be.
-func Open(host *steps.Host, reader *manifests.Reader, source abi.Source) (_ *Table, err error) {
+func Open(host *steps.Host, reader *manifests.Reader, source abi.Source) (*Table, error) {
+	return open(host, reader, source, true)
+}
+
+func open(host *steps.Host, reader *manifests.Reader, source abi.Source, pin bool) (_ *Table, err error) {
 	if source.MetadataLocation == "" {
 		if source.Location == "" {
 			return nil, fault.Argument("no table was named")
@@ -34,7 +38,7 @@ func Open(host *steps.Host, reader *manifests.Reader, source abi.Source) (_ *Tab
 		}
 	}
 	t := &Table{Source: source, Host: host, Reader: reader}
-	text, err := readMetadata(host, source.MetadataLocation)
+	text, err := readMetadata(host, source.MetadataLocation, pin)
 	if err == nil {
 		t.Table, err = metadata.Parse(text, host.Limits.Nesting, t.Skimmed)
 	}
@@ -46,11 +50,12 @@ func Open(host *steps.Host, reader *manifests.Reader, source abi.Source) (_ *Tab
 	return t, nil
 }
 
-// At loads another metadata file of the same table.
+// At loads a metadata file of the same table afresh. Only a catalog's is pinned,
+// since its reply may be the one copy that the host can read.
 func (t *Table) At(metadataLocation string) (*Table, error) {
 	source := t.Source
 	source.MetadataLocation = metadataLocation
-	return Open(t.Host, t.Reader, source)
+	return open(t.Host, t.Reader, source, source.Location == "")
 }
 
 // Skimmed accounts for passing over bytes of JSON.

@@ -17,12 +17,12 @@ import (
 
 // readMetadata returns the JSON in a metadata file. Gzip is told by its magic
 // bytes, since writers disagree on how to name it.
-func readMetadata(host *steps.Host, path string) (string, error) {
+func readMetadata(host *steps.Host, path string, pin bool) (string, error) {
 	limit := host.Limits.MetadataSize
 	tooLarge := fault.Limit("the table metadata", "metadata-size", limit)
 	var data, buf []byte
 	for size := int64(1); int64(len(data)) < size; {
-		chunk, whole, err := host.ReadRange(&buf, abi.FileRange{Path: path, Offset: int64(len(data)), Length: steps.ChunkSize}, true)
+		chunk, whole, err := host.ReadRange(&buf, abi.FileRange{Path: path, Offset: int64(len(data)), Length: steps.ChunkSize}, pin)
 		if err != nil {
 			return "", err
 		}

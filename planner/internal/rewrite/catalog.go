@@ -1,0 +1,221 @@
+package rewrite
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/iceplan/iceplan/abi"
+	"github.com/iceplan/iceplan/planner/internal/fault"
+	"github.com/iceplan/iceplan/planner/internal/metadata"
+	"github.com/iceplan/iceplan/planner/internal/steps"
+	"github.com/iceplan/iceplan/planner/internal/tables"
+)
+
+// This file holds what differs between the three styles of commit.
+
+func onFilesystem(t *tables.Table) bool { return t.Source.CommitStyle == abi.CommitFilesystem }
+
+func versionOf(t *tables.Table) tables.Version {
+	version, _ := tables.ParseVersion(tables.Base(t.Source.MetadataLocation))
+	return version
+}
+
+func checkCommittable(t *tables.Table) error {
+	switch style := t.Source.CommitStyle; {
+	case style != abi.CommitFilesystem && style != abi.CommitPointer && style != abi.CommitUpdates:
+		return fault.Argument("unknown commit style %s", fault.Quote(string(style)))
+	case onFilesystem(t) && !versionOf(t).Filesystem:
+		return managedByCatalog(t.Source.MetadataLocation)
+	case onFilesystem(t) && t.RecordedFolder() != t.Location+"/metadata":
+		return t.Blame(fault.Unsupported("a table without a catalog cannot be committed to when write.metadata.path is set"))
+	case t.Properties["encryption.key-id"] != "":
+		return t.Blame(fault.Unsupported("the table is encrypted, and encrypted tables are not supported"))
+	case t.OversizedIDs:
+		return t.Blame(fault.Unsupported("a snapshot id does not fit in a signed 64-bit integer, so no new snapshot can refer to it"))
+	case t.FormatVersion >= 3 && !t.HasNextRowID():
+		return t.Blame(fault.Corrupt(`"next-row-id" is missing`))
+	}
+	return nil
+}
+
+func managedByCatalog(path string) error {
+	return fault.In(path, fault.Unsupported("this is not named vN.metadata.json, so a catalog manages the table, and would never see a commit made by path; rewrite it through its catalog"))
+}
+
+// reload moves to the table's newest metadata.
+func (c *committer) reload() (err error) {
+	var loaded abi.Loaded
+	if onFilesystem(c.table) {
+		loaded.MetadataLocation, _, err = newestVersion(c.table)
+	} else {
+		err = c.host.Ask(abi.StepLoad, nil, &loaded)
+	}
+	if err != nil {
+		return err
+	}
+	// Even a name that has not changed is read again: the table may have been
+	// dropped and made anew, and a catalog may reuse a name.
+	fresh, err := c.table.At(loaded.MetadataLocation)
+	if err != nil {
+		return err
+	}
+	if c.table.UUID != "" && !strings.EqualFold(fresh.UUID, c.table.UUID) {
+		return fresh.Blame(fault.Argument("the table was replaced by another since it was opened"))
+	}
+	c.table = fresh
+	return nil
+}
+
+// newestVersion finds the head of a table without a catalog. It lists the
+// folder where it can, because versions after ours may have expired, and a
+// commit into such a gap would fork the table. It returns the listing too.
+func newestVersion(t *tables.Table) (path string, names []string, err error) {
+	path = t.Source.MetadataLocation
+	newest := versionOf(t)
+	if !newest.Filesystem {
+		return "", nil, managedByCatalog(path)
+	}
+	var listing abi.Listing
+	listed, err := t.Host.Offer(abi.StepList, abi.List{Path: t.Folder()}, &listing)
+	if err == nil && !listed {
+		var hinted string
+		hinted, err = tables.Latest(t.Host, t.Folder())
+		listing.Names = []string{tables.Base(hinted)}
+	}
+	if err != nil {
+		return "", nil, fault.In(t.Folder(), err)
+	}
+	for _, name := range listing.Names {
+		t.Host.Work(1000)
+		switch v, ok := tables.ParseVersion(name); {
+		case !ok || v.Number < 0:
+		case !v.Filesystem:
+			return "", nil, managedByCatalog(t.Folder() + "/" + name)
+		case v.Number > newest.Number:
+			newest, path = v, t.Folder()+"/"+name
+		}
+	}
+	path, err = tables.ProbeFrom(t.Host, path)
+	return path, listing.Names, err
+}
+
+// change is a commit that is ready to send.
+type change struct {
+	abi.Commit
+	// expired are the metadata files that it drops from the log.
+	expired []string
+}
+
+func (c *committer) prepareChange(b *base, s *proposal, now moment) (ch change, err error) {
+	ch.BaseLocation = b.Source.MetadataLocation
+	if b.Source.CommitStyle == abi.CommitUpdates {
+		ch.Request = string(b.CommitRequest(s.Snapshot))
+		return ch, nil
+	}
+	folder, recorded := b.WriteFolder()
+	commit := metadata.Commit{Snapshot: s.Snapshot, Base: ch.BaseLocation, UUID: now.uuid()}
+	stem := fmt.Sprintf("%05d-%s", versionOf(b.Table).Number+1, now.uuid())
+	if onFilesystem(b.Table) {
+		stem, commit.Base = tables.FilesystemStem(versionOf(b.Table).Number+1), recorded+"/"+tables.Base(ch.BaseLocation)
+	}
+	text, expired, err := b.Apply(commit, b.Skimmed)
+	if err != nil {
+		return ch, b.Blame(err)
+	}
+	if int64(len(text)) > c.host.Limits.MetadataSize {
+		return ch, b.Blame(fault.Limit("the new table metadata", "metadata-size", c.host.Limits.MetadataSize))
+	}
+	var data []byte
+	if strings.EqualFold(b.Properties["write.metadata.compression-codec"], "gzip") {
+		data, stem = gzipText(c.host, string(text)), stem+".gz"
+	} else {
+		data = []byte(text)
+	}
+	ch.MetadataLocation, ch.expired = folder+"/"+stem+".metadata.json", expired
+	if onFilesystem(b.Table) {
+		ch.Metadata = data
+		return ch, nil
+	}
+	return ch, c.files.write(ch.MetadataLocation, data, false)
+}
+
+// gzipText ignores errors, since a buffer takes every write.
+func gzipText(host *steps.Host, text string) []byte {
+	var out bytes.Buffer
+	w := gzip.NewWriter(&out)
+	for text != "" {
+		n := min(len(text), 64<<10)
+		_, _ = io.WriteString(w, text[:n])
+		text = text[n:]
+		host.Work(50 * n)
+	}
+	_ = w.Close()
+	return out.Bytes()
+}
+
+// afterCommit tidies up. The table is committed, so a failure here is a warning.
+func (c *committer) afterCommit(b *base, ch change) error {
+	if onFilesystem(b.Table) {
+		if err := c.confirmAndHint(b); err != nil {
+			return err
+		}
+	}
+	if !strings.EqualFold(b.Properties["write.metadata.delete-after-commit.enabled"], "true") {
+		return nil
+	}
+	// The log is the table's word, so only metadata files beside ours are believed.
+	var paths []string
+	for _, recorded := range ch.expired {
+		path := b.Resolve(recorded)
+		_, isMetadata := tables.ParseVersion(tables.Base(path))
+		if isMetadata && tables.Dir(path) == tables.Dir(ch.MetadataLocation) && path != ch.MetadataLocation && path != ch.BaseLocation {
+			paths = append(paths, path)
+		}
+	}
+	if len(paths) > 0 {
+		if err := c.host.Insist(abi.StepDelete, abi.Delete{Paths: paths, Expired: true}); err != nil {
+			c.host.Warn("expired metadata files could not be deleted: %v", err)
+		}
+	}
+	return nil
+}
+
+// confirmAndHint checks that the table's head holds our snapshot. Creating a
+// file cannot exclude a rival that spells the same version another way, or one
+// whose version of that number has already expired.
+func (c *committer) confirmAndHint(b *base) error {
+	ours := versionOf(b.Table).Number + 1
+	head, names, err := newestVersion(b.Table)
+	if version, _ := tables.ParseVersion(tables.Base(head)); err == nil && version.Number > ours {
+		if c.reload() == nil && !c.table.HasSnapshot(c.snapshotID) {
+			return c.forked(ours)
+		}
+		return nil // The hint is for whoever committed last.
+	}
+	rivals := slices.DeleteFunc(names, func(name string) bool {
+		v, ok := tables.ParseVersion(name)
+		return !ok || v.Number != ours
+	})
+	if len(rivals) > 1 {
+		return c.forked(ours)
+	}
+	if err == nil {
+		hint := abi.Write{Path: b.Folder() + "/" + tables.HintFile, Data: strconv.AppendInt(nil, ours, 10), Replace: true}
+		err = c.host.Insist(abi.StepWrite, hint)
+	}
+	if err != nil {
+		c.host.Warn("the commit succeeded, but the version hint was not updated; readers look past a stale one: %v", err)
+	}
+	return nil
+}
+
+func (c *committer) forked(version int64) error {
+	return abi.Errorf(abi.CodeCommitUnknown, "another writer also committed version %d in %s, so snapshot %d may not be the one that readers see; nothing was deleted",
+		version, c.table.Folder(), c.snapshotID)
+}

@@ -1,0 +1,194 @@
+package rewrite
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/iceplan/iceplan/abi"
+	"github.com/iceplan/iceplan/planner/internal/tables"
+)
+
+// committer takes a rewrite through its attempts. One rule keeps the table
+// safe: from just before a commit is sent, its files are not ours to delete,
+// unless the commit is known not to have been applied.
+type committer struct {
+	*action
+	table *tables.Table
+	// pending is the plan whose manifests are written, or nil.
+	pending    *plan
+	snapshotID int64
+	commits    int
+}
+
+func (a *action) commitWithRetries(table *tables.Table) (*abi.RewriteResult, error) {
+	c := &committer{action: a, table: table}
+	retries := newBackoff(table, "commit.retry", 4, 100)
+	for {
+		result, err := c.attempt()
+		if !errors.Is(err, abi.CodeConflict) {
+			return result, err
+		}
+		again, waitErr := retries.wait(a)
+		if waitErr != nil {
+			return nil, waitErr
+		}
+		if !again {
+			return nil, abi.Errorf(abi.CodeConflict, "other commits to %s kept winning, so the rewrite gave up after %d attempts and changed nothing (commit.retry.num-retries sets how many): %v",
+				table.Source.Name, retries.waits+1, err)
+		}
+	}
+}
+
+func (c *committer) attempt() (*abi.RewriteResult, error) {
+	b, err := c.reloadBase()
+	if err != nil {
+		return nil, err
+	}
+	if c.pending != nil && !c.pending.appliesTo(b) {
+		c.pending = nil
+		c.files.deleteAll()
+	}
+	if c.pending == nil {
+		if c.pending, err = c.plan(b); err != nil {
+			return nil, err
+		}
+		if len(c.pending.replaced) == 0 {
+			result := c.result(b, c.pending, nil, nil)
+			result.Attempts = c.commits
+			return result, nil
+		}
+		// Writing took time, in which the table may have moved on.
+		if b, err = c.reloadBase(); err != nil {
+			return nil, err
+		}
+		if !c.pending.appliesTo(b) {
+			return nil, abi.Errorf(abi.CodeConflict, "another commit replaced a manifest that was being rewritten")
+		}
+	}
+	return c.commit(b)
+}
+
+func (c *committer) reloadBase() (*base, error) {
+	if err := c.reload(); err != nil {
+		return nil, err
+	}
+	if err := checkCommittable(c.table); err != nil {
+		return nil, err
+	}
+	return loadBase(c.table)
+}
+
+func (c *committer) commit(b *base) (*abi.RewriteResult, error) {
+	now, err := c.now()
+	if err != nil {
+		return nil, err
+	}
+	if c.snapshotID = cmp.Or(c.snapshotID, now.number()); b.HasSnapshot(c.snapshotID) {
+		return nil, abi.Errorf(abi.CodeInternal, "the new snapshot id, %d, is in use; the host's random bytes must be fresh", c.snapshotID)
+	}
+	c.commits++
+	ofAttempt := c.files.mark()
+	s, err := c.propose(b, c.pending, c.snapshotID, c.commits, now)
+	if err != nil {
+		return nil, err
+	}
+	change, err := c.prepareChange(b, s, now)
+	if err != nil {
+		return nil, err
+	}
+	// Nothing may fail once the commit is applied, so the result is built first.
+	result := c.result(b, c.pending, s.added, &s.Snapshot)
+	if err := c.host.Interrupted(); err != nil {
+		return nil, err
+	}
+
+	reclaim := c.files.release()
+	var answer abi.CommitResult
+	accepted, err := c.host.Offer(abi.StepCommit, change.Commit, &answer)
+	switch {
+	case err != nil:
+		answer = abi.CommitResult{Outcome: abi.OutcomeUnknown, Error: abi.AsError(err, abi.CodeStorage)}
+	case !accepted:
+		answer = abi.CommitResult{Outcome: abi.OutcomeRefused, Error: abi.Errorf(abi.CodeUnsupported, "this host cannot commit")}
+	}
+	location, err := c.settle(answer, cmp.Or(answer.MetadataLocation, change.MetadataLocation), func() {
+		reclaim()
+		c.files.deleteSince(ofAttempt)
+	})
+	if err == nil {
+		err = c.afterCommit(b, change)
+	}
+	if err != nil {
+		return nil, err
+	}
+	result.MetadataLocation, result.Attempts = location, c.commits
+	return result, nil
+}
+
+// settle finds out whether the commit was applied, and returns the table's
+// metadata file if so. It calls notApplied only when that is certain.
+func (c *committer) settle(answer abi.CommitResult, location string, notApplied func()) (string, error) {
+	cause := cmp.Or(answer.Error, abi.Errorf(abi.CodeStorage, "the catalog gave no reason"))
+	switch answer.Outcome {
+	case abi.OutcomeCommitted:
+		return location, nil
+	case abi.OutcomeRefused:
+		if !answer.Conflict {
+			notApplied()
+			return "", abi.Errorf(cause.Code, "the commit was refused, and the table is unchanged: %v", cause)
+		}
+		// A commit that was applied and then sent again looks like a conflict too.
+		if err := c.reload(); err != nil {
+			c.host.Warn("the commit met a conflict and the table could not be read again, so the new files were left in place")
+			return "", err
+		}
+		if c.table.HasSnapshot(c.snapshotID) {
+			return c.table.Source.MetadataLocation, nil
+		}
+		notApplied()
+		return "", abi.Errorf(abi.CodeConflict, "%v", cause)
+	default:
+	}
+	for checks := newBackoff(c.table, "commit.status-check", 3, 1000); ; {
+		if c.reload() == nil && c.table.HasSnapshot(c.snapshotID) {
+			return c.table.Source.MetadataLocation, nil
+		}
+		if again, _ := checks.wait(c.action); !again {
+			return "", abi.Errorf(abi.CodeCommitUnknown,
+				"cannot tell whether snapshot %d was committed to %s; the table is whole either way, and nothing was deleted: %v",
+				c.snapshotID, c.table.Source.Name, cause)
+		}
+	}
+}
+
+// backoff is the waits that a family of table properties asks for.
+type backoff struct {
+	waits, mostWaits                  int64
+	nextMs, longestMs, totalTimeoutMs int64
+	startMs                           int64
+}
+
+func newBackoff(t *tables.Table, prefix string, retries, minWaitMs int64) *backoff {
+	return &backoff{
+		mostWaits:      t.LongProperty(prefix+".num-retries", retries),
+		nextMs:         t.LongProperty(prefix+".min-wait-ms", minWaitMs),
+		longestMs:      min(t.LongProperty(prefix+".max-wait-ms", 60_000), 1<<40),
+		totalTimeoutMs: t.LongProperty(prefix+".total-timeout-ms", 1_800_000),
+	}
+}
+
+// wait sleeps, with up to a tenth added so that rivals drift apart, and reports
+// whether there is a try left.
+func (b *backoff) wait(a *action) (again bool, err error) {
+	if b.waits >= b.mostWaits {
+		return false, nil
+	}
+	now, err := a.now()
+	if b.startMs = cmp.Or(b.startMs, now.ms); err != nil || now.ms-b.startMs > b.totalTimeoutMs {
+		return false, err
+	}
+	ms := min(b.nextMs, b.longestMs)
+	b.waits, b.nextMs = b.waits+1, 2*ms
+	_, err = a.host.Offer(abi.StepSleep, abi.Sleep{Ms: ms + now.number()%(ms/10+1)}, nil)
+	return err == nil, err
+}

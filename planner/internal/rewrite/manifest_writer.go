@@ -1,0 +1,133 @@
+package rewrite
+
+import (
+	"github.com/iceplan/iceplan/planner/internal/manifests"
+	"github.com/iceplan/iceplan/planner/internal/steps"
+)
+
+// manifestWriter writes one manifest after another, and learns on the way how
+// well their entries compress.
+type manifestWriter struct {
+	*action
+	layout
+	base       *base
+	headerSize int64
+	// batchSize is how many bytes of entries are compressed at once.
+	batchSize       int
+	raw, compressed int64
+	written, total  int64
+
+	// open is the manifest under way, or nil.
+	open       *manifests.File
+	path       string
+	summarizer *manifests.Summarizer
+	done       []*manifests.File
+}
+
+func (a *action) newManifestWriter(b *base, l layout, s *sorted) (*manifestWriter, error) {
+	w := &manifestWriter{action: a, layout: l, base: b, total: s.entries, batchSize: int(min(max(l.target, 32<<10), 2<<20))}
+	// The first cut needs a ratio, so compress a sample and throw it away.
+	a.writer.Start(l.format.Schema, l.format.Properties, [16]byte{})
+	w.headerSize = int64(a.writer.Ready())
+sample:
+	for f, err := range merge(a.host, s.runs) {
+		if err != nil {
+			return nil, err
+		}
+		for e := range f.each() {
+			if a.writer.Add(e.record); a.writer.Pending() >= min(w.batchSize, 256<<10) {
+				break sample
+			}
+		}
+	}
+	return w, w.compress()
+}
+
+// estimate returns the compressed size of that many bytes of entries.
+func (w *manifestWriter) estimate(bytes int64) float64 {
+	return float64(bytes) * float64(w.compressed) / float64(w.raw)
+}
+
+// filled returns the size of the open manifest's entries, compressed.
+func (w *manifestWriter) filled() float64 {
+	if w.open == nil {
+		return 0
+	}
+	return float64(w.open.Length+int64(w.writer.Ready())-w.headerSize) + w.estimate(int64(w.writer.Pending()))
+}
+
+func (w *manifestWriter) compress() error {
+	before := w.writer.Ready()
+	w.raw += int64(w.writer.Pending())
+	err := w.writer.Compress()
+	w.compressed += int64(w.writer.Ready() - before)
+	return err
+}
+
+func (w *manifestWriter) start() error {
+	none := [3]manifests.Long{manifests.Some(0), manifests.Some(0), manifests.Some(0)}
+	w.open = &manifests.File{SpecID: w.spec.ID, Deletes: w.deletes, Files: none, Rows: none}
+	w.summarizer = manifests.NewSummarizer(w.spec)
+	var fresh moment
+	if !w.dryRun {
+		var err error
+		if fresh, err = w.now(); err != nil {
+			return err
+		}
+		name := "/optimized-m-" + fresh.uuid() + ".avro"
+		folder, recorded := w.base.WriteFolder()
+		w.open.Location, w.open.Path, w.path = folder+name, recorded+name, folder+name
+		if w.StagingLocation != "" {
+			w.path = w.StagingLocation + name
+		}
+	}
+	w.writer.Start(w.format.Schema, w.format.Properties, fresh.random)
+	return nil
+}
+
+func (w *manifestWriter) add(e entry) error {
+	if w.open == nil {
+		if err := w.start(); err != nil {
+			return err
+		}
+		w.open.MinSequenceNumber = e.sequenceNumber
+	}
+	m := w.open
+	m.MinSequenceNumber = min(m.MinSequenceNumber, e.sequenceNumber)
+	m.Files[manifests.Existing].N++
+	m.Rows[manifests.Existing].N += e.rows
+	w.written++
+	if w.writer.Add(e.record); w.writer.Pending() < w.batchSize {
+		return nil
+	}
+	w.host.Progress("writing manifests", int(w.written), int(w.total))
+	if err := w.compress(); err != nil || w.writer.Ready() < steps.ChunkSize {
+		return err
+	}
+	return w.store(true)
+}
+
+func (w *manifestWriter) store(more bool) error {
+	part := w.writer.Take()
+	if w.open.Length += int64(len(part)); w.dryRun {
+		return nil
+	}
+	return w.files.write(w.path, part, more)
+}
+
+// finish completes the open manifest, if there is one.
+func (w *manifestWriter) finish() error {
+	if w.open == nil {
+		return nil
+	}
+	err := w.compress()
+	if err == nil {
+		err = w.store(false)
+	}
+	if err == nil && w.path != w.open.Location {
+		err = w.files.move(w.path, w.open.Location)
+	}
+	w.open.Partitions = w.summarizer.Summaries()
+	w.done, w.open = append(w.done, w.open), nil
+	return err
+}

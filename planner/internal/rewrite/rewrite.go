@@ -1,0 +1,146 @@
+// Package rewrite rewrites a table's manifests into sorted ones near a target
+// size, and commits them. docs/rewrite.md gives the rules.
+package rewrite
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/iceplan/iceplan/abi"
+	"github.com/iceplan/iceplan/planner/internal/avro"
+	"github.com/iceplan/iceplan/planner/internal/fault"
+	"github.com/iceplan/iceplan/planner/internal/manifests"
+	"github.com/iceplan/iceplan/planner/internal/metadata"
+	"github.com/iceplan/iceplan/planner/internal/partition"
+	"github.com/iceplan/iceplan/planner/internal/pruning"
+	"github.com/iceplan/iceplan/planner/internal/scan"
+	"github.com/iceplan/iceplan/planner/internal/steps"
+	"github.com/iceplan/iceplan/planner/internal/tables"
+)
+
+// action is one run of a rewrite.
+type action struct {
+	abi.RewriteRequest
+	host      *steps.Host
+	condition *condition
+	query     *pruning.Pruner // Of the request's filter, if it has one.
+
+	files  *ownFiles
+	writer *avro.Writer
+	spills int
+}
+
+// base is the state of the table that a plan or a commit builds on.
+type base struct {
+	*tables.Table
+	specs partition.Specs
+	// snapshot is the current one, or nil for an empty table.
+	snapshot  *metadata.Snapshot
+	manifests []*manifests.File
+}
+
+// Rewrite runs the rewrite operation.
+func Rewrite(table *tables.Table, request abi.RewriteRequest) (*abi.RewriteResult, error) {
+	a := &action{RewriteRequest: request, host: table.Host, files: &ownFiles{host: table.Host}, writer: avro.NewWriter(table.Host)}
+	a.StagingLocation = strings.TrimRight(a.StagingLocation, "/")
+	if err := a.checkRequest(table); err != nil {
+		return nil, err
+	}
+	if !a.DryRun {
+		defer a.files.deleteAll()
+		return a.commitWithRetries(table)
+	}
+	if err := checkCommittable(table); err != nil {
+		a.host.Warn("a real run would be refused: %v", err)
+	}
+	b, err := loadBase(table)
+	if err != nil {
+		return nil, err
+	}
+	p, err := a.plan(b)
+	if err != nil {
+		return nil, err
+	}
+	return a.result(b, p, p.added, nil), nil
+}
+
+func (a *action) checkRequest(table *tables.Table) (err error) {
+	if a.AllSpecs && a.SpecID != nil {
+		return fault.Argument("a rewrite takes one spec id or all specs, not both")
+	}
+	if a.TargetSize < 0 {
+		return fault.Argument("the target size cannot be negative")
+	}
+	for key := range a.SnapshotProperties {
+		if isReserved(key) {
+			return fault.Argument("the snapshot property %s is set by the rewrite itself", fault.Quote(key))
+		}
+	}
+	if a.Condition != "" {
+		if a.condition, err = parseCondition(a.host, a.Condition); err != nil {
+			return err
+		}
+	}
+	if a.Filter != "" {
+		filter, err := scan.Bind(a.host, table.CurrentSchema, true, a.Filter)
+		if err != nil {
+			return err
+		}
+		a.query = pruning.New(filter, a.host.Work)
+	}
+	return nil
+}
+
+func loadBase(table *tables.Table) (b *base, err error) {
+	b = &base{Table: table, specs: table.Specs(table.CurrentSchema)}
+	if b.snapshot, err = table.CurrentSnapshot(); err != nil {
+		return nil, table.Blame(err)
+	}
+	if b.manifests, err = table.Manifests(b.snapshot); err != nil {
+		return nil, err
+	}
+	return b, table.CheckTotals(b.snapshot, b.manifests)
+}
+
+// result describes the plan as applied to b. snapshot is nil if nothing was committed.
+func (a *action) result(b *base, p *plan, added []*manifests.File, snapshot *abi.Snapshot) *abi.RewriteResult {
+	addedAt := b.AddedAt()
+	describe := func(files []*manifests.File) []abi.Manifest {
+		described := make([]abi.Manifest, len(files))
+		for i, m := range files {
+			a.host.Work(5000)
+			at := addedAt(m.AddedSnapshotID)
+			if snapshot != nil && m.AddedSnapshotID == snapshot.ID {
+				at = &snapshot.TimestampMs
+			}
+			described[i] = m.ToABI(b.specs.ByID(m.SpecID), at)
+		}
+		return described
+	}
+	kept := p.kept(b)
+	return &abi.RewriteResult{
+		RewrittenManifests: describe(p.replaced), AddedManifests: describe(added), KeptManifests: describe(kept),
+		Snapshot: snapshot, MetadataLocation: b.Source.MetadataLocation, OtherSpecManifests: p.otherSpecs, Entries: p.entries(),
+		Before: a.totals(b, b.manifests), After: a.totals(b, slices.Concat(added, kept)),
+	}
+}
+
+func (a *action) totals(b *base, files []*manifests.File) abi.ManifestTotals {
+	totals, opened := abi.ManifestTotals{Manifests: len(files)}, 0
+	for _, m := range files {
+		totals.Bytes += m.Length
+		if a.query != nil && (m.MayHave(manifests.Added) || m.MayHave(manifests.Existing)) && a.query.Manifest(m, b.specs.ByID(m.SpecID)) {
+			opened++
+		}
+	}
+	if a.query != nil {
+		totals.Opened = &opened
+	}
+	return totals
+}
+
+// targetSize is capped where a host could no longer hold one manifest.
+func (a *action) targetSize(b *base) int64 {
+	return min(cmp.Or(a.TargetSize, b.LongProperty("commit.manifest.target-size-bytes", 0), 8<<20), a.host.Limits.Memory/2)
+}

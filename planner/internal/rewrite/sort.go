@@ -1,0 +1,221 @@
+package rewrite
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/iceplan/iceplan/abi"
+	"github.com/iceplan/iceplan/planner/internal/avro"
+	"github.com/iceplan/iceplan/planner/internal/manifests"
+	"github.com/iceplan/iceplan/planner/internal/partition"
+	"github.com/iceplan/iceplan/planner/internal/types"
+)
+
+// sorted holds the live entries of some manifests, encoded for the new ones,
+// as runs that are each in order of partition.
+type sorted struct {
+	runs    []*run
+	entries int64
+	// overlapping says that the old manifests' ranges reach into each other.
+	overlapping bool
+}
+
+// sorter gathers entries by partition, so that only partitions are sorted. When
+// its memory is full, it spills them to the host as a run.
+type sorter struct {
+	*action
+	sorted
+	format *manifests.Format
+	// order holds the positions of the fields to sort by, and then of the rest.
+	// The first leading of them make up the range key.
+	order   []int
+	leading int
+
+	partitions   manifests.PerPartition[*sortPartition]
+	gathered     map[string]*gathering
+	held, budget int
+	entry        []byte
+
+	current keyRange
+	ranges  []keyRange
+}
+
+// sortPartition is what the entries of one partition share.
+type sortPartition struct {
+	head  frame
+	tuple []byte
+	err   error
+	into  *gathering
+}
+
+// gathering is the entries of one partition in the current run.
+type gathering struct {
+	frames []frame
+	bytes  int64
+	// spilled is set once its run is closed.
+	spilled bool
+}
+
+// keyRange is the least and the greatest range key in a manifest.
+type keyRange struct {
+	least, greatest string
+	used            bool
+}
+
+const (
+	// frameSize bounds a frame, so that a large partition never needs one large buffer.
+	frameSize = 32 << 10
+	// gatheringOverhead is about the memory that a partition takes beside its entries.
+	gatheringOverhead = 320
+)
+
+func (a *action) sortEntries(b *base, spec *partition.Spec, format *manifests.Format, old []*manifests.File) (*sorted, error) {
+	s := &sorter{action: a, format: format, gathered: map[string]*gathering{}, budget: int(min(a.host.Limits.Memory/8, 256<<20))}
+	s.order, s.leading = sortOrder(spec, a.SortBy)
+	s.partitions.Build = s.newPartition
+	done := 0
+	err := b.Reader.Entries(old, b.specs, manifests.Visitor{Entry: s.add, Done: func(*manifests.File) {
+		if s.current.used {
+			s.ranges, s.current = append(s.ranges, s.current), keyRange{}
+		}
+		done++
+		a.host.Progress("reading manifests", done, len(old))
+	}})
+	if err != nil {
+		return nil, err
+	}
+	s.runs, s.overlapping = append(s.runs, s.closeRun()), overlap(s.ranges)
+	return &s.sorted, nil
+}
+
+// sortOrder puts the named fields first. Without any, the whole tuple leads.
+func sortOrder(spec *partition.Spec, sortBy []string) (order []int, leading int) {
+	names := spec.Names()
+	for _, name := range sortBy {
+		if i := slices.Index(names, name); i >= 0 && !slices.Contains(order, i) {
+			order = append(order, i)
+		}
+	}
+	leading = cmp.Or(len(order), len(names))
+	for i := range names {
+		if !slices.Contains(order, i) {
+			order = append(order, i)
+		}
+	}
+	return order, leading
+}
+
+// overlap allows neighbours to share one key, as the parts of a large partition do.
+func overlap(ranges []keyRange) bool {
+	slices.SortFunc(ranges, func(a, b keyRange) int {
+		return cmp.Or(strings.Compare(a.least, b.least), strings.Compare(a.greatest, b.greatest))
+	})
+	for i := 1; i < len(ranges); i++ {
+		if ranges[i].least < ranges[i-1].greatest {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *sorter) newPartition(t partition.Tuple) *sortPartition {
+	s.host.Work(2000)
+	p := &sortPartition{}
+	key := make([]byte, 0, 32)
+	for i, position := range s.order {
+		if key = t.AppendKey(key, position); i < s.leading {
+			p.head.rangeKeyLen = len(key)
+		}
+	}
+	p.head.key, p.head.values = string(key), appendValues(nil, t)
+	p.tuple, p.err = s.format.AppendTuple(nil, t)
+	return p
+}
+
+func appendValues(dst []byte, t partition.Tuple) []byte {
+	var scratch [16]byte
+	for i, v := range t.Values {
+		if v.IsNull() {
+			dst = abi.AppendNil(dst)
+		} else {
+			dst = abi.AppendBytes(dst, v.AppendBinary(scratch[:0], t.Types[i].Kind))
+		}
+	}
+	return dst
+}
+
+// readValues undoes appendValues. The values alias encoded.
+func readValues(dst []types.Value, encoded []byte, spec *partition.Spec) []types.Value {
+	r := abi.NewReader(encoded)
+	for _, f := range spec.Fields {
+		dst = append(dst, manifests.Bound(f.Type.Kind, r.Bytes()))
+	}
+	return dst
+}
+
+func (s *sorter) add(e *manifests.Entry) error {
+	if e.Status == manifests.Deleted {
+		return nil
+	}
+	p, err := s.partitions.For(e)
+	if err != nil {
+		return err
+	}
+	if s.entry, err = s.format.AppendExisting(s.entry[:0], e, p.tuple); err != nil || p.err != nil {
+		return cmp.Or(p.err, err)
+	}
+	if key := p.head.rangeKey(); !s.current.used {
+		s.current = keyRange{key, key, true}
+	} else {
+		s.current.least, s.current.greatest = min(s.current.least, key), max(s.current.greatest, key)
+	}
+	s.gather(p, e)
+	if s.entries++; s.held < s.budget {
+		return nil
+	}
+	full := s.closeRun()
+	s.runs, s.spills = append(s.runs, full), s.spills+1
+	return full.spill(s.host, s.spills-1, s.budget)
+}
+
+func (s *sorter) gather(p *sortPartition, e *manifests.Entry) {
+	if p.into == nil || p.into.spilled {
+		if p.into = s.gathered[p.head.key]; p.into == nil {
+			p.into = &gathering{frames: []frame{p.head}}
+			s.gathered[p.head.key] = p.into
+			s.held += gatheringOverhead + len(p.head.key) + len(p.head.values)
+		}
+	}
+	g := p.into
+	last := &g.frames[len(g.frames)-1]
+	size := len(s.entry) + entryOverhead
+	if len(last.entries) > 0 && len(last.entries)+size > frameSize {
+		g.frames = append(g.frames, p.head)
+		last = &g.frames[len(g.frames)-1]
+		last.entries = make([]byte, 0, frameSize)
+		s.held += frameSize
+	}
+	before := cap(last.entries)
+	last.entries = avro.AppendBytes(avro.AppendLong(avro.AppendLong(last.entries, e.DataSequenceNumber().N), e.RecordCount()), s.entry)
+	s.held += cap(last.entries) - before
+	g.bytes += int64(len(s.entry))
+}
+
+// closeRun puts what is gathered in order, and starts afresh.
+func (s *sorter) closeRun() *run {
+	r := &run{}
+	first := 0 // The first frame with the current range key.
+	for _, key := range s.host.SortedKeys(maps.Keys(s.gathered)) {
+		g := s.gathered[key]
+		if len(r.frames) > 0 && g.frames[0].rangeKey() != r.frames[first].rangeKey() {
+			first = len(r.frames)
+		}
+		r.frames = append(r.frames, g.frames...)
+		r.frames[first].rangeBytes += g.bytes
+		g.frames, g.spilled = nil, true
+	}
+	s.gathered, s.held = map[string]*gathering{}, 0
+	return r
+}
