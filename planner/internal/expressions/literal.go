@@ -128,16 +128,18 @@ func integer(digits string, kind types.Kind) (types.Value, fit) {
 }
 
 func floating(digits string, kind types.Kind) (types.Value, fit) {
-	f, _ := strconv.ParseFloat(digits, 64) // The syntax is checked, and overflow gives an infinity.
-	switch {
-	case kind == types.Double || math.IsInf(f, 0):
-		return types.Real(f), exact
-	case f > math.MaxFloat32:
-		return types.Real(math.MaxFloat32), between
-	case f < -math.MaxFloat32:
-		return types.Real(math.Inf(-1)), between
+	bits, greatest := 64, math.MaxFloat64
+	if kind == types.Float {
+		bits, greatest = 32, math.MaxFloat32
 	}
-	return types.Real(float64(float32(f))), exact
+	switch f, err := strconv.ParseFloat(digits, bits); { // The syntax is checked, so an error is an overflow.
+	case err == nil:
+		return types.Real(f), exact
+	case f > 0:
+		return types.Real(greatest), between
+	default:
+		return types.Real(f), between
+	}
 }
 
 // decimal rescales exactly: 14.2 must land in the same bucket as 14.20.
@@ -146,7 +148,7 @@ func decimal(digits string, scale int) (types.Value, fit) {
 	mantissa, exponentText, hasExponent := strings.Cut(strings.ToLower(digits), "e")
 	whole, fraction, _ := strings.Cut(mantissa, ".")
 	exponent, err := strconv.Atoi(exponentText)
-	if len(digits) > longest || hasExponent && (err != nil || max(exponent, -exponent) > longest) {
+	if len(digits) > longest || hasExponent && (err != nil || exponent > longest || exponent < -longest) {
 		return types.Value{}, misfit
 	}
 	n, ok := new(big.Int).SetString(whole+fraction, 10)
@@ -201,7 +203,7 @@ func instant(at types.Instant, kind types.Kind) (types.Value, fit) {
 	n.Add(n.Mul(n, big.NewInt(1e9)), big.NewInt(at.Nanos))
 	_, rest := n.DivMod(n, big.NewInt(nanosPerUnit), new(big.Int))
 	switch {
-	case !n.IsInt64() || kind == types.Date && n.BitLen() > 31:
+	case !n.IsInt64() || kind == types.Date && n.Int64() != int64(int32(n.Int64())):
 		return outOfRange(n.Sign() < 0)
 	case rest.Sign() != 0:
 		return types.Integer(n.Int64()), between
@@ -212,11 +214,13 @@ func instant(at types.Instant, kind types.Kind) (types.Value, fit) {
 // calendarUnit reads a year, a month or an hour, which may be written as the
 // whole timestamp at which it starts.
 func calendarUnit(t transforms.Transform, s string) (types.Value, fit) {
-	completion := map[transforms.Kind]string{transforms.Year: "-01-01", transforms.Month: "-01", transforms.Hour: ":00"}
+	if n, ok := yearOrMonth(t.Kind, s); ok {
+		return types.Integer(n), exact
+	}
 	if i := strings.LastIndexByte(s, '-'); t.Kind == transforms.Hour && !strings.ContainsAny(s, " T") && strings.Count(strings.TrimPrefix(s, "-"), "-") == 3 {
 		s = s[:i] + "T" + s[i+1:]
 	}
-	at, ok := types.ParseInstant(s + completion[t.Kind])
+	at, ok := types.ParseInstant(s + ":00")
 	if !ok {
 		at, ok = types.ParseInstant(s)
 	}
@@ -226,4 +230,19 @@ func calendarUnit(t transforms.Transform, s string) (types.Value, fit) {
 		return types.Value{}, misfit
 	}
 	return unit, exact
+}
+
+// yearOrMonth reads 2024 or 2024-01 as a count from 1970. It goes further than
+// any timestamp, since a JSON filter may hold any int and is printed as text.
+func yearOrMonth(kind transforms.Kind, s string) (int64, bool) {
+	perYear, month := int64(1), uint64(1)
+	if i := strings.LastIndexByte(s, '-'); kind == transforms.Month && i > 0 {
+		month, _ = strconv.ParseUint(s[i+1:], 10, 8)
+		s, perYear = s[:i], 12
+	} else if kind != transforms.Year {
+		return 0, false
+	}
+	year, err := strconv.ParseInt(s, 10, 40)
+	n := (year-1970)*perYear + int64(month) - 1
+	return n, err == nil && len(s) >= len("2024") && 1 <= month && month <= 12 && n == int64(int32(n))
 }
