@@ -72,7 +72,7 @@ func LongMap(b []byte) iter.Seq2[int64, int64] {
 			for range count {
 				key, afterKey := Long(b, pos)
 				value, afterValue := Long(b, afterKey)
-				if pos = afterValue; !yield(key, value) {
+				if pos = afterValue; pos > len(b) || !yield(key, value) { // A walk lets overlong varints pass.
 					return
 				}
 			}
