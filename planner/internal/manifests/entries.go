@@ -52,7 +52,7 @@ func (r *Reader) manifest(file steps.File, e *Entry, visit func(*Entry) error) e
 	}
 	var seen [3]int64
 	nextRowID := e.Manifest.FirstRowID
-	err = r.records(p, &e.record, func() error {
+	err = r.records(p, &e.record, e.unprefixed, func() error {
 		if err := e.classify(); err != nil {
 			return err
 		}

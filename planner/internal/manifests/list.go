@@ -16,7 +16,7 @@ func (r *Reader) List(file steps.File) ([]*File, error) {
 	}
 	var files []*File
 	var rec record
-	err = r.records(p, &rec, func() error {
+	err = r.records(p, &rec, func(b avro.Block) []byte { return b.Data }, func() error {
 		m := &File{
 			Path: string(rec.bytes(manifestPath)), Length: rec.long(manifestLength).N,
 			SpecID: int(rec.long(partitionSpecID).N), Deletes: rec.long(manifestContent).N == 1,

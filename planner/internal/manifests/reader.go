@@ -58,13 +58,15 @@ func (r *Reader) planFor(kind *recordKind, schema []byte) (*plan, error) {
 	return p, err
 }
 
-// records walks each record of the open file into rec, and calls visit.
-func (r *Reader) records(p *plan, rec *record, visit func() error) error {
+// records walks each record of the open file into rec, and calls visit. data
+// gives the bytes of a block.
+func (r *Reader) records(p *plan, rec *record, data func(avro.Block) []byte, visit func() error) error {
 	for index := int64(0); ; {
 		block, ok, err := r.avro.Next()
 		if !ok {
 			return err
 		}
+		block.Data = data(block)
 		rec.block = block.Data
 		pos := 0
 		for range block.Count {
