@@ -67,7 +67,7 @@ func Inspect(table *tables.Table, request abi.InspectRequest) error {
 		case !scan.IsSelector(r.Op):
 			return fault.Argument("a metadata table does not take %s", fault.Quote(string(r.Op)))
 		case in.everySnapshot:
-			return fault.Unsupported("%s covers every snapshot, so none can be chosen", name)
+			return fault.Argument("%s covers every snapshot, so none can be chosen", name)
 		default:
 			if err := in.selector.Apply(r); err != nil {
 				return err

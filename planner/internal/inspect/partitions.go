@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"encoding/binary"
 	"maps"
 	"slices"
 
@@ -96,9 +97,15 @@ func (in *inspection) sumPartitions(fields []partition.Field) ([]*partitionTotal
 	var key []byte
 	err := in.eachEntry(entryFilter{data: true, deletes: true})(func(e entry) error {
 		key = key[:0]
+		var inSpec uint32
 		for _, f := range fields {
-			key = e.tuple.AppendKey(key, e.Spec.Position(f.ID))
+			position := e.Spec.Position(f.ID)
+			if key = e.tuple.AppendKey(key, position); position >= 0 {
+				inSpec++
+			}
 		}
+		// As in Java, this count tells a null value from a field that the spec lacks.
+		key = binary.BigEndian.AppendUint32(key, inSpec)
 		p := byKey[string(key)]
 		if p == nil {
 			p = &partitionTotals{tuple: e.tuple}

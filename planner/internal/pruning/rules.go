@@ -144,8 +144,7 @@ func allExcluded(p *expressions.Predicate, r Range) bool {
 		return r.Lower == r.Upper && !p.Holds(r.Lower)
 	}
 	prefix := p.Values[0].Bytes()
-	return p.Term.Transform.Kind == transforms.Identity &&
-		strings.HasPrefix(r.Lower.Bytes(), prefix) && strings.HasPrefix(r.Upper.Bytes(), prefix)
+	return strings.HasPrefix(r.Lower.Bytes(), prefix) && strings.HasPrefix(r.Upper.Bytes(), prefix)
 }
 
 // termRange carries a column's range through the term's transform.

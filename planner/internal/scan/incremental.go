@@ -138,14 +138,18 @@ func (s *span) changes(changelog, checkTotals bool) (ids []int64, files []*manif
 			counted, ids, isCounted[snapshot.ID] = append(counted, snapshot), append(ids, snapshot.ID), true
 		}
 	}
-	seen := map[string]bool{}
+	places := map[string]int{}
 	err = s.table.EachList(counted, func(snapshot *metadata.Snapshot, list []*manifests.File) error {
 		for _, m := range list {
 			if m.Deletes && changelog {
 				return fault.Unsupported("snapshot %d has delete files, which a changelog scan does not support", snapshot.ID)
 			}
-			if !m.Deletes && isCounted[m.AddedSnapshotID] && !seen[m.Path] {
-				files, seen[m.Path] = append(files, m), true
+			switch place, seen := places[m.Path]; {
+			case m.Deletes || !isCounted[m.AddedSnapshotID]:
+			case !seen:
+				places[m.Path], files = len(files), append(files, m)
+			case !changelog:
+				files[place] = m // As in Java: after an upgrade, only later lists give row ids.
 			}
 		}
 		if checkTotals {

@@ -117,7 +117,8 @@ func (p *planner) prepare(request abi.PlanRequest) (err error) {
 }
 
 func (p *planner) statsColumns() (manifests.Columns, error) {
-	columns := manifests.Columns{All: p.allStats}
+	// As in Java, a changelog keeps the statistics of all columns or of none.
+	columns := manifests.Columns{All: p.allStats || p.kind == abi.ScanIncrementalChangelog && len(p.statsNames) > 0}
 	ids, err := p.columnIDs(p.statsNames)
 	for id := range ids {
 		columns.IDs = append(columns.IDs, int64(id))

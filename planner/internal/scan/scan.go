@@ -93,7 +93,7 @@ func (s *scan) refineSnapshots(r abi.Refinement) error {
 	case incremental:
 		return s.table.Blame(s.span.refine(r))
 	case IsSelector(r.Op) && s.span != nil:
-		return fault.Unsupported("%s cannot follow a range of appends", r.Op)
+		return fault.Argument("%s cannot follow a range of appends", r.Op)
 	case IsSelector(r.Op):
 		return s.selector.Apply(r)
 	case !appends || s.kind != abi.ScanTable:

@@ -141,6 +141,9 @@ func (w *worker) plan(e *manifests.Entry, p *partitionPlan) (err error) {
 	if t.FileSize, t.RecordCount = e.FileSize(), e.RecordCount(); t.FileSize < 0 {
 		return fault.Corrupt("%s has a negative size", e.Path())
 	}
+	if t.Length = t.FileSize; e.Content == manifests.PositionDeletes && e.Format() == "puffin" && e.ContentSize().Set {
+		t.Length = max(e.ContentSize().N, 0)
+	}
 	if w.matches, err = w.deletes.Match(w.matches[:0], e, p.deletes, &w.pruner.Metrics); err != nil {
 		return err
 	}

@@ -8,7 +8,7 @@ func (t *Task) splits(targetSize int64) iter.Seq[split] {
 	return func(yield func(split) bool) {
 		switch {
 		case !t.Splittable:
-			yield(split{t, 0, t.FileSize})
+			yield(split{t, 0, t.Length})
 		case len(t.Offsets) > 0 && strictlyAscending(t.Offsets):
 			for i, start := range t.Offsets {
 				end := t.FileSize

@@ -15,8 +15,10 @@ type Task struct {
 	Residual                 int
 	DeleteCount, DeleteBytes int64
 	FileSize, RecordCount    int64
-	Offsets                  []int64
-	Splittable               bool
+	// Length is FileSize, except for a deletion vector, which is a part of its file.
+	Length     int64
+	Offsets    []int64
+	Splittable bool
 }
 
 // split is a part of a task's file.
@@ -62,14 +64,14 @@ func saturatingAdd(a, b int64) int64 {
 }
 
 // AppendWhole appends the task, over its whole file, as hosts see it.
-func AppendWhole(dst []byte, t *Task) []byte { return split{t, 0, t.FileSize}.appendTo(dst) }
+func AppendWhole(dst []byte, t *Task) []byte { return split{t, 0, t.Length}.appendTo(dst) }
 
 // AppendForPacking appends the task for the instance that packs it.
 func AppendForPacking(dst []byte, t *Task) []byte {
 	for _, part := range [...][]byte{t.File, t.Deletes, t.Change, t.Key} {
 		dst = abi.AppendBytes(dst, part)
 	}
-	for _, n := range [...]int64{int64(t.Residual), t.DeleteCount, t.DeleteBytes, t.FileSize, t.RecordCount} {
+	for _, n := range [...]int64{int64(t.Residual), t.DeleteCount, t.DeleteBytes, t.FileSize, t.RecordCount, t.Length} {
 		dst = abi.AppendInt(dst, n)
 	}
 	return abi.AppendList(abi.AppendBool(dst, t.Splittable), t.Offsets, abi.AppendInt)
@@ -86,6 +88,6 @@ func readForPacking(r *abi.Reader) *Task {
 	return &Task{
 		File: keep(file), Deletes: keep(deletes), Change: keep(change), Key: keep(key),
 		Residual: int(r.Int()), DeleteCount: r.Int(), DeleteBytes: r.Int(), FileSize: r.Int(), RecordCount: r.Int(),
-		Splittable: r.Bool(), Offsets: abi.ReadList(r, (*abi.Reader).Int),
+		Length: r.Int(), Splittable: r.Bool(), Offsets: abi.ReadList(r, (*abi.Reader).Int),
 	}
 }
