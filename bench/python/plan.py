@@ -1,0 +1,82 @@
+"""Times opening a table and planning its files from Python, as the oracle's time-plan does."""
+
+import argparse
+import json
+import subprocess
+import sys
+import time
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+
+Plan = list[tuple[str, list[str]]]
+"""Each task's data path and delete paths."""
+
+
+def plan_iceplan(table: Path, text: str | None, as_of: int | None) -> Plan:
+    import iceplan
+
+    scan = iceplan.open_table(table).new_scan()
+    if text:
+        scan = scan.filter(text)
+    if as_of is not None:
+        scan = scan.as_of_time(as_of)
+    return [(task.file.path, [it.path for it in task.deletes]) for task in scan.plan_files()]
+
+
+def plan_pyiceberg(table: Path, text: str | None, as_of: int | None) -> Plan:
+    from pyiceberg import manifest
+    from pyiceberg.table import StaticTable
+
+    # Every run must read the manifest list, as it does in the other libraries.
+    manifest.clear_manifest_cache()
+    opened = StaticTable.from_metadata(str(table))
+    snapshot = None if as_of is None else opened.snapshot_as_of_timestamp(as_of)
+    scan = opened.scan(text or "true", snapshot_id=snapshot.snapshot_id if snapshot else None)
+    return [
+        (task.file.file_path, [it.file_path for it in task.delete_files])
+        for task in scan.plan_files()
+    ]
+
+
+PLANNERS: dict[str, Callable[[Path, str | None, int | None], Plan]] = {
+    "iceplan": plan_iceplan,
+    "pyiceberg": plan_pyiceberg,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("library", choices=PLANNERS)
+    parser.add_argument("table", type=Path)
+    parser.add_argument("--filter")
+    parser.add_argument("--as-of", type=int, metavar="MS")
+    parser.add_argument("--runs", type=int, default=1)
+    args = parser.parse_args()
+
+    if args.library == "iceplan":
+        # Compiling happens once for each build, so it is no part of a cold start.
+        subprocess.run([sys.executable, "-c", "import iceplan; iceplan.Runtime()"], check=True)
+    started = time.perf_counter()
+    __import__({"iceplan": "iceplan", "pyiceberg": "pyiceberg.table"}[args.library])
+    import_ms = (time.perf_counter() - started) * 1000
+
+    runs_ms = []
+    for _ in range(max(args.runs, 1)):
+        started = time.perf_counter()
+        plan = PLANNERS[args.library](args.table.resolve(), args.filter, args.as_of)
+        runs_ms.append((time.perf_counter() - started) * 1000)
+
+    paths = [path for data, deletes in plan for path in (data, *deletes)]
+    result = {
+        "runs-ms": [round(ms, 3) for ms in runs_ms],
+        "cold-ms": round(import_ms + runs_ms[0], 3),
+        "tasks": len(plan),
+        "deletes": len(paths) - len(plan),
+        "digest": str(sum(zlib.crc32(path.encode()) for path in paths)),
+    }
+    print(json.dumps(result))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,145 @@
+"""A table's files as one call may see them: checked, metered and routed to a store."""
+
+import concurrent.futures
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TypeVar
+
+from iceplan._fsspec import default_storage
+from iceplan._http import HttpStorage
+from iceplan._local import LocalStorage
+from iceplan._meter import POLL_SECONDS, Meter
+from iceplan._paths import LOCAL, AllowList, scheme_of
+from iceplan._policy import Policy
+from iceplan._storage import RedirectError, Storage, translating
+from iceplan._wire import DECLINE, Body, encode_error
+from iceplan.errors import (
+    IceplanError,
+    LimitError,
+    NotFoundError,
+    StorageError,
+    UnsupportedError,
+)
+
+T = TypeVar("T")
+
+_CONCURRENT_READS = 32
+_REDIRECTS = 5
+_BUILT_IN = {LOCAL: LocalStorage(), "http": HttpStorage(), "https": HttpStorage()}
+
+
+@dataclass(frozen=True)
+class Access:
+    """Where a table's files are and who may read them. Spark sends it to executors."""
+
+    policy: Policy
+    named: tuple[str, ...]
+    by_scheme: Mapping[str, Storage]
+    own: Storage | None = None
+
+
+class Files:
+    """Answers `read` and `list`. It is safe to use from several threads."""
+
+    def __init__(self, access: Access, meter: Meter) -> None:
+        self.access = access
+        self.readable = AllowList("readable", access.policy.readable)
+        for place in access.named:
+            self.readable.name(place)
+        self.held: dict[str, bytes] = {}
+        """Table metadata that is served from memory."""
+        self.pinning = False
+        self.failure: IceplanError | None = None
+        """The last failure of a store, kept as the cause of the operation's error."""
+        self._meter = meter
+        self._threads = concurrent.futures.ThreadPoolExecutor(_CONCURRENT_READS, "iceplan-read")
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+
+    def route(self, path: str) -> tuple[Storage, str]:
+        """Check that `path` is readable, and return its store and its name there."""
+        place = self.readable.check(path)
+        if self.access.own:
+            return self.access.own, path
+        # The resolved path is the one that was checked.
+        scheme, name = (LOCAL, place.path) if place.scheme == LOCAL else (scheme_of(path), path)
+        stores = self.access.by_scheme
+        found = stores.get(scheme) or stores.get(place.scheme) or _BUILT_IN.get(scheme)
+        return found or default_storage(scheme), name
+
+    def read(self, need: Body) -> Body:
+        pin = self.pinning and bool(need.get("pin"))
+        wanted = need["files"]
+        if self._is_local(wanted):
+            return {"files": [self._answer(file, pin) for file in wanted]}
+        return {"files": self._wait([self._threads.submit(self._answer, it, pin) for it in wanted])}
+
+    def list_folder(self, need: Body) -> object:
+        path = need["path"]
+        try:
+            with translating("list", path):
+                storage, name = self.route(path)
+                [names] = self._wait([self._threads.submit(storage.list_folder, name)])
+        except NotFoundError:
+            names = []
+        except UnsupportedError:
+            return DECLINE
+        self._meter.add("bytes_read", sum(map(len, names)))
+        return {"names": names}
+
+    def read_range(self, path: str, offset: int, length: int) -> tuple[bytes, int]:
+        if not offset:
+            self._meter.add("files_read", 1)
+        # One byte past the limit is enough to trip it.
+        if not self._meter.shielded:
+            length = int(max(0, min(length, self._meter.remaining("bytes_read") + 1)))
+        data, size = self._follow(path, offset, length)
+        self._meter.add("bytes_read", len(data))
+        if len(data) != (expected := max(0, min(length, size - offset))):
+            message = f"cannot read {path}: the store gave {len(data)} bytes of {expected}"
+            raise StorageError(message, {"path": path})
+        return data, size
+
+    def _wait(self, futures: list[concurrent.futures.Future[T]]) -> list[T]:
+        """Return the results, unless the call must stop first: a store may hang."""
+        while concurrent.futures.wait(futures, POLL_SECONDS).not_done:
+            self._meter.check()
+        return [future.result() for future in futures]
+
+    def _is_local(self, wanted: list[Body]) -> bool:
+        """Whether threads would only slow these reads down."""
+        custom = self.access.own or LOCAL in self.access.by_scheme
+        return not custom and all(file["path"].startswith(("/", "file:")) for file in wanted)
+
+    def _answer(self, file: Body, pin: bool) -> Body:
+        path, offset, length = file["path"], file.get("offset") or 0, file.get("length") or 0
+        try:
+            if pin and length and path not in self.held:
+                self._pin(path)
+            if (whole := self.held.get(path)) is not None:
+                return {"data": memoryview(whole)[offset : offset + length], "size": len(whole)}
+            data, size = self.read_range(path, offset, length)
+        except IceplanError as error:
+            self.failure = error
+            return {"error": encode_error(error)}
+        return {"data": data, "size": size}
+
+    def _pin(self, path: str) -> None:
+        limit = self.access.policy.metadata_size
+        data, size = self.read_range(path, 0, limit)
+        if size > limit:
+            message = f"{path} is larger than {limit} bytes: raise Policy.metadata_size"
+            raise LimitError(message, {"path": path, "limit": "metadata-size"})
+        self.held = {path: data}
+
+    def _follow(self, path: str, offset: int, length: int) -> tuple[bytes, int]:
+        location = path
+        for _ in range(_REDIRECTS + 1):
+            with translating("read", location):
+                storage, name = self.route(location)
+                try:
+                    return storage.read_range(name, offset, length)
+                except RedirectError as redirect:
+                    location = redirect.location
+        raise StorageError(f"cannot read {path}: too many redirects", {"path": path})

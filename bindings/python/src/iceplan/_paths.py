@@ -1,0 +1,87 @@
+"""Tells local paths from URLs, and checks both against an allow-list."""
+
+import os
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from iceplan._policy import NAMED_PLACES
+from iceplan.errors import DeniedError
+
+# One letter before a colon is a Windows drive.
+_URL = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]+):(/.*)", re.DOTALL)
+_LOCAL_URL = re.compile(r"file:(?://(?:localhost)?(?=/)|(?=/(?!/)))", re.IGNORECASE)
+# Stores differ on whether dot segments climb, and fsspec reads "::" as a chain of stores.
+_AMBIGUOUS = re.compile(r"[/\\]\.\.?([/\\?#]|$)|::(?![^/]*\])")
+_ALIASES = {"s3a": "s3", "s3n": "s3"}
+
+LOCAL = "file"
+
+
+class Place(NamedTuple):
+    """A location in the form in which it is compared. A local one has its links resolved."""
+
+    scheme: str
+    path: str
+
+    def holds(self, other: "Place") -> bool:
+        separator = os.sep if self.scheme == LOCAL else "/"
+        folder = self.path.rstrip(separator) + separator
+        return self.scheme == other.scheme and (other.path + separator).startswith(folder)
+
+
+def locate(path: str) -> Place:
+    if "\0" in path:
+        raise DeniedError(f"{path!r} has a NUL character", {"path": path})
+    # Iceberg writers do not percent-encode file: URLs, so nothing is decoded.
+    if local := _LOCAL_URL.match(path):
+        return Place(LOCAL, os.path.realpath(path[local.end() :]))
+    if not (url := _URL.fullmatch(path)):
+        return Place(LOCAL, os.path.realpath(path))
+    scheme = url[1].lower()
+    if scheme == LOCAL:
+        raise DeniedError(f"{path} names another machine: write file:///PATH", {"path": path})
+    if _AMBIGUOUS.search(unquote(path)):
+        raise DeniedError(f"{path} has '.', '..' or '::', so it may lead anywhere", {"path": path})
+    return Place(_ALIASES.get(scheme, scheme), url[2])
+
+
+def scheme_of(url: str) -> str:
+    return url.partition(":")[0].lower()
+
+
+def absolute(location: str | os.PathLike[str]) -> str:
+    text = os.fspath(location)
+    return text if _URL.fullmatch(text) else os.path.abspath(text)
+
+
+def folder_of(path: str) -> str:
+    return path.rpartition("/")[0] if _URL.fullmatch(path) else os.path.dirname(path)
+
+
+def named_place(location: str) -> str:
+    """Return the place that naming a table by `location` allows."""
+    return folder_of(location) if location.endswith((".json", ".gz")) else location
+
+
+class AllowList:
+    """The places below which `Policy.readable` or `Policy.writable` allows paths."""
+
+    def __init__(self, setting: str, entries: Iterable[str | os.PathLike[str]]) -> None:
+        texts = [os.fspath(entry) for entry in entries]
+        self._setting = setting
+        self._takes_named = NAMED_PLACES in texts
+        self._places = [locate(text) for text in texts if text != NAMED_PLACES]
+
+    def name(self, location: str) -> None:
+        """Note a place that the caller or the catalog named."""
+        if self._takes_named:
+            self._places.append(locate(location))
+
+    def check(self, path: str) -> Place:
+        place = locate(path)
+        if any(allowed.holds(place) for allowed in self._places):
+            return place
+        message = f"{path} is outside the allowed places: add its folder to Policy.{self._setting}"
+        raise DeniedError(message, {"path": path})

@@ -1,0 +1,72 @@
+"""What a call may touch and use."""
+
+import dataclasses
+import os
+from collections.abc import Mapping, Sequence
+from typing import Final
+
+from iceplan.errors import InvalidArgumentError
+
+NAMED_PLACES: Final = "<named places>"
+"""Stands, in `Policy.readable` and `Policy.writable`, for what the caller or the catalog named.
+
+For reading, that is the table's folder (or the folder around its metadata file), the targets of
+`Policy.path_map` and a rewrite's staging location. For writing, it is the folder of the metadata
+file and the staging location. It is never a place that a table names.
+"""
+
+
+def _cores() -> int:
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(usable or 1, 8)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Policy:
+    """What each call may touch and use. The defaults suit a program that opens its own tables.
+
+    Sizes are in bytes, and None is no limit. A refusal names the limit that was passed.
+    """
+
+    readable: Sequence[str | os.PathLike[str]] = (NAMED_PLACES,)
+    """The paths and URLs below which files may be read. The list is complete."""
+    writable: Sequence[str | os.PathLike[str]] = (NAMED_PLACES,)
+    """Where a rewrite may create files, which must be readable too."""
+    read_only: bool = False
+    """Refuses every rewrite except a dry run."""
+    path_map: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    """Prefixes of recorded metadata paths to replace. It applies on opening and refreshing."""
+
+    timeout: float | None = None
+    """Seconds for a call, with the time that the caller spends on a stream's results."""
+    workers: int = dataclasses.field(default_factory=_cores)
+    """The threads, each with an instance, that share a large scan. Default: the cores, up to 8."""
+
+    memory: int = 512 << 20
+    """Caps each instance, below 4 GiB."""
+    buffer_size: int = 64 << 20
+    """Bounds the results that workers queue."""
+    metadata_size: int = 256 << 20
+    """Bounds table metadata JSON, after gunzip."""
+    block_size: int = 128 << 20
+    """Bounds one inflated Avro block."""
+    nesting: int = 200
+    """Bounds the depth of JSON, types and filters."""
+
+    max_files_read: int | None = None
+    max_bytes_read: int | None = None
+    max_bytes_inflated: int | None = None
+    max_bytes_spilled: int | None = None
+    max_results: int | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("readable", "writable"):
+            # A string would be read as its characters, and "/" allows everything.
+            places = getattr(self, name)
+            if isinstance(places, str | os.PathLike) or not all(map(os.fspath, places)):
+                raise InvalidArgumentError(f"Policy.{name} must be a list of paths or URLs")
+        for name in ("workers", "memory", "buffer_size", "metadata_size", "block_size", "nesting"):
+            if getattr(self, name) < 1:
+                raise InvalidArgumentError(f"Policy.{name} must be positive")
+        if self.memory >= 4 << 30:
+            raise InvalidArgumentError("Policy.memory must be below 4 GiB")

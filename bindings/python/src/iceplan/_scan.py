@@ -1,0 +1,179 @@
+"""Scans: immutable builders with the method names of Iceberg's Java API."""
+
+import copy
+import dataclasses
+import time
+from collections.abc import Callable, Generator, Iterator
+from typing import TYPE_CHECKING, Any, Generic, Self
+
+from iceplan._builder import Builder, SnapshotChoice
+from iceplan._call import Call, Fork
+from iceplan._metadata import Schema, Snapshot
+from iceplan._reports import Explanation, ResolvedScan, ScanReport, decode_scan
+from iceplan._tasks import Decoder, FileScanTask, Task, TaskGroup
+from iceplan._threads import local_fork
+from iceplan._wire import Body, Step, decode, encode
+from iceplan.expressions import Expression
+
+if TYPE_CHECKING:
+    from iceplan._table import Table
+
+
+class Scan(Builder, Generic[Task]):
+    """What all scans share. Get one from a `Table`.
+
+    Each refinement returns a new scan. It reads the version of the table that it was made from.
+    """
+
+    def __init__(self, table: "Table", kind: str) -> None:
+        super().__init__(table._version)
+        self.table = table
+        self._settings = {"scan": kind, "shard-size": self._version.origin.shard_size}
+        self._reporters: tuple[Callable[[ScanReport], object], ...] = ()
+
+    def filter(self, expression: Expression | str) -> Self:
+        """Keep the files that may hold a matching row. Several filters must all match."""
+        return self._refine("filter", value=filter_value(expression))
+
+    def select(self, *columns: str) -> Self:
+        """Project columns by name. The filter's columns are added to them."""
+        return self._refine("select", names=columns)
+
+    def project(self, schema: Schema) -> Self:
+        """Set the projection as a schema. It does not combine with `select`."""
+        return self._refine("project", schema=encode(schema))
+
+    def case_sensitive(self, sensitive: bool) -> Self:
+        """Say whether column names must match in case, as they do by default."""
+        return self._refine("case-sensitive", flag=sensitive)
+
+    def include_column_stats(self, *columns: str) -> Self:
+        """Fill `ContentFile.stats` for the given columns, or for all."""
+        return self._refine("include-column-stats", names=columns)
+
+    def ignore_residuals(self) -> Self:
+        """Prune by the filter as usual, but give every task a residual of true."""
+        return self._refine("ignore-residuals")
+
+    def option(self, name: str, value: str | int) -> Self:
+        """Override a table property for this scan, such as `read.split.target-size`."""
+        return self._refine("option", name=name, value=str(value))
+
+    def group_by_partition(self, *fields: str) -> Self:
+        """Make `plan_tasks` keep apart tasks that differ in the given partition fields.
+
+        The default is the fields that all scanned specs share.
+        """
+        return self._refine("group-by-partition", names=fields)
+
+    def metrics_reporter(self, report: Callable[[ScanReport], object]) -> Self:
+        """Add a function that gets the report of each plan that runs to its end."""
+        scan = copy.copy(self)
+        scan._reporters += (report,)
+        return scan
+
+    def resolve(self) -> ResolvedScan:
+        """Check the scan without planning it."""
+        with self._version.call("plan") as call:
+            steps = {step.kind: step for step in self._set(output="scan")._steps(call)}
+        return decode_scan(steps["scan"].body())
+
+    def schema(self) -> Schema:
+        """Return the scan's projection."""
+        return self.resolve().schema
+
+    def plan_files(self) -> Generator[Task, None, None]:
+        """Stream one task for each file, in manifest order and then entry order.
+
+        Damage can come to light after some tasks, so a plan is whole only if it ends without error.
+        """
+        return self._plan("files")
+
+    def plan_tasks(self) -> Generator[TaskGroup[Task], None, None]:
+        """Split the files, and stream them in groups of about `read.split.target-size`."""
+        return self._plan("groups")
+
+    def explain(self, max_skips: int | None = 100) -> Explanation:
+        """Plan the scan, and say what was pruned and why.
+
+        It lists up to `max_skips` of the manifests and files ruled out, or all for None.
+        """
+        last: dict[str, Step] = {}
+        skips: list[Body] = []
+        with self._version.call("plan") as call:
+            for step in self._set(output="explanation", skip_limit=max_skips)._steps(call):
+                last[step.kind] = step
+                if step.kind == "skips":
+                    skips.extend(call.deliver(step.body()))
+        explanation = decode(Explanation, {**last["done"].body()["explanation"], "skips": skips})
+        return dataclasses.replace(explanation, scan=decode_scan(last["scan"].body()))
+
+    def _plan(self, output: str, fork: Fork | None = None) -> Generator[Any, None, None]:
+        decoder = Decoder()
+        with self._version.call("plan") as call:
+            for step in self._set(output=output)._steps(call, fork):
+                yield from call.deliver(decoder.read(step))
+
+    def _steps(self, call: Call, fork: Fork | None = None) -> Iterator[Step]:
+        for step in call.run(self._request(), fork or local_fork(call.policy)):
+            if step.kind == "done" and (report := (step.body() or {}).get("report")):
+                duration = {"total-planning-duration": time.monotonic() - call.meter.started}
+                for reporter in self._reporters:
+                    reporter(decode(ScanReport, report | duration))
+            yield step
+
+
+class BatchScan(Scan[Task], SnapshotChoice):
+    """Plans one snapshot."""
+
+    def snapshot(self) -> Snapshot | None:
+        """Return the snapshot that the scan reads, or None for an empty table."""
+        return self.resolve().snapshot
+
+
+class TableScan(BatchScan[FileScanTask]):
+    """Plans the data files of one snapshot."""
+
+    def appends_between(self, from_snapshot_id: int, to_snapshot_id: int) -> Self:
+        """Read the files appended after one snapshot, up to and including another.
+
+        An overwrite between them is an error. Java deprecates this for the incremental scan.
+        """
+        return self._refine("appends-between", id=from_snapshot_id, to_id=to_snapshot_id)
+
+    def appends_after(self, from_snapshot_id: int) -> Self:
+        """Do as `appends_between`, up to the current snapshot."""
+        return self._refine("appends-after", id=from_snapshot_id)
+
+
+class IncrementalScan(Scan[Task]):
+    """Plans a range of snapshots, by default from the oldest ancestor to the current one.
+
+    Each end is a snapshot's id or a tag's name.
+    """
+
+    def from_snapshot_inclusive(self, snapshot: int | str) -> Self:
+        """Start the range with a snapshot."""
+        return self._bound("from-snapshot-inclusive", snapshot)
+
+    def from_snapshot_exclusive(self, snapshot: int | str) -> Self:
+        """Start the range after a snapshot, which may have expired."""
+        return self._bound("from-snapshot-exclusive", snapshot)
+
+    def to_snapshot(self, snapshot: int | str) -> Self:
+        """End the range with a snapshot."""
+        return self._bound("to-snapshot", snapshot)
+
+    def use_branch(self, name: str) -> Self:
+        """Take the range from a branch other than main."""
+        return self._refine("use-branch", name=name)
+
+    def _bound(self, op: str, snapshot: int | str) -> Self:
+        if isinstance(snapshot, str):
+            return self._refine(op, name=snapshot)
+        return self._refine(op, id=snapshot)
+
+
+def filter_value(expression: Expression | str) -> str:
+    # Text goes as it is, so that an error's position counts from its start.
+    return expression if isinstance(expression, str) else expression.json

@@ -1,0 +1,56 @@
+"""Serves the steps of a rewrite that do not touch the table."""
+
+import os
+import secrets
+import tempfile
+import time
+from typing import IO
+
+from iceplan import _codecs
+from iceplan._meter import Meter
+from iceplan._storage import translating
+from iceplan._wire import Body, Needs
+
+
+class Scratch:
+    """The clock, randomness, compression, and one nameless file for each sorted run."""
+
+    def __init__(self, meter: Meter, folder: str | os.PathLike[str] | None) -> None:
+        self._meter = meter
+        self._folder = folder
+        self._runs: dict[int, IO[bytes]] = {}
+
+    def needs(self) -> Needs:
+        return {
+            "now": lambda _: {
+                "time-ms": time.time_ns() // 10**6,
+                "random": secrets.token_bytes(16),
+            },
+            "sleep": lambda need: self._meter.sleep((need.get("ms") or 0) / 1000),
+            "deflate": _codecs.deflate,
+            "spill": self._spill,
+            "unspill": self._unspill,
+        }
+
+    def close(self) -> None:
+        for file in self._runs.values():
+            file.close()
+
+    def _spill(self, need: Body) -> None:
+        run, data = need.get("run") or 0, need.get("data") or b""
+        self._meter.add("bytes_spilled", len(data))
+        with translating("write a sorted run in", self._describe()):
+            if run not in self._runs:
+                self._runs[run] = tempfile.TemporaryFile(dir=self._folder)  # noqa: SIM115
+            self._runs[run].seek(0, os.SEEK_END)
+            self._runs[run].write(data)
+            self._runs[run].flush()
+
+    def _unspill(self, need: Body) -> Body:
+        with translating("read a sorted run in", self._describe()):
+            file = self._runs[need.get("run") or 0]
+            file.seek(need.get("offset") or 0)
+            return {"data": file.read(need.get("length") or 0)}
+
+    def _describe(self) -> str:
+        return os.fspath(self._folder or tempfile.gettempdir())

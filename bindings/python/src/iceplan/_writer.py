@@ -1,0 +1,189 @@
+"""Serves the steps of a rewrite that change the table, and guards the table from the guest."""
+
+import contextlib
+import dataclasses
+import os
+import sys
+
+from iceplan._call import Call
+from iceplan._catalog import Catalog, Commit, CommitResult
+from iceplan._paths import AllowList, folder_of, locate
+from iceplan._storage import Storage, translate, translating
+from iceplan._version import Version
+from iceplan._wire import DECLINE, Body, Needs, decode, encode_error
+from iceplan.errors import (
+    AlreadyExistsError,
+    ConflictError,
+    DeniedError,
+    IceplanError,
+    NotFoundError,
+    UnauthorizedError,
+    UnsupportedError,
+)
+
+_HINT = "version-hint.text"
+
+
+class Writer:
+    """One rewrite's writes, deletes and commits."""
+
+    def __init__(self, call: Call, version: Version, staging: str | None) -> None:
+        self._call = call
+        self._files = call.files
+        self._origin = version.origin
+        self._current: str = version.source["metadata-location"]
+        self._writable = AllowList("writable", call.policy.writable)
+        self._writable.name(folder_of(self._current))
+        if staging:
+            self._writable.name(staging)
+            self._files.readable.name(staging)
+        self._unfinished: dict[str, list[bytes]] = {}
+        self._written: set[str] = set()
+        self._may_be_committed = False
+
+    def needs(self) -> Needs:
+        return {
+            "write": self._write,
+            "move": self._move,
+            "delete": self._delete,
+            "load": self.load,
+            "commit": self._commit,
+        }
+
+    def check_can_commit(self) -> None:
+        """Refuse early a store on which two commits could both seem to win."""
+        if not self._origin.catalog and not self._route(self._current)[0].atomic_create:
+            raise UnsupportedError(
+                f"cannot commit beside {self._current}: its store does not promise to create "
+                "files atomically, so rewrite the table through a catalog",
+                {"path": self._current},
+            )
+
+    def abandon(self) -> None:
+        """Remove what the guest left behind, unless a snapshot may refer to it."""
+        if not self._may_be_committed:
+            with contextlib.suppress(IceplanError):
+                self._delete({"paths": sorted(self._written)})
+
+    def load(self, _: None) -> object:
+        if not self._origin.catalog:
+            return DECLINE
+        loaded = self._origin.load(self._origin.catalog)
+        self._adopt(loaded.metadata_location)
+        if loaded.metadata:
+            self._files.held[loaded.metadata_location] = loaded.metadata
+        if loaded.storage:
+            self._files.access = dataclasses.replace(self._files.access, own=loaded.storage)
+        return {"metadata-location": loaded.metadata_location}
+
+    def _adopt(self, metadata_location: str) -> None:
+        self._files.readable.name(folder_of(metadata_location))
+        self._writable.name(folder_of(metadata_location))
+
+    def _route(self, path: str) -> tuple[Storage, str]:
+        self._writable.check(path)
+        return self._files.route(path)
+
+    def _write(self, need: Body) -> None:
+        path = need["path"]
+        storage, name = self._route(path)
+        self._unfinished.setdefault(path, []).append(need.get("data") or b"")
+        if need.get("more"):
+            return
+        data = b"".join(self._unfinished.pop(path))
+        if not need.get("replace"):
+            self._create(path, data)
+            return
+        if os.path.basename(name) != _HINT:
+            raise DeniedError(f"cannot replace {path}: only {_HINT} may be", {"path": path})
+        with translating("replace", path):
+            storage.replace(name, data)
+        self._call.meter.add("bytes_written", len(data))
+
+    def _create(self, path: str, data: bytes) -> None:
+        storage, name = self._route(path)
+        with translating("create", path):
+            storage.create(name, data)
+        self._written.add(path)
+        self._call.meter.add("bytes_written", len(data))
+
+    def _move(self, need: Body) -> None:
+        source = need["from"]
+        if source not in self._written:
+            raise DeniedError(f"cannot move {source}: this rewrite did not write it")
+        self._create(need["to"], self._files.read_range(source, 0, sys.maxsize)[0])
+        self._remove(source, expired=False)
+
+    def _delete(self, need: Body) -> None:
+        failures = []
+        for path in need.get("paths") or ():
+            try:
+                self._remove(path, expired=bool(need.get("expired")))
+            except IceplanError as error:
+                failures.append(error)
+        if failures:
+            raise failures[0]
+
+    def _remove(self, path: str, *, expired: bool) -> None:
+        self._unfinished.pop(path, None)
+        if path not in self._written:
+            # The guest also names files whose writing failed. They may be somebody else's.
+            if not expired:
+                return
+            is_metadata = ".metadata.json" in os.path.basename(locate(path).path)
+            if not (is_metadata and self._may_be_committed):
+                raise DeniedError(f"cannot delete {path}: it is not expired", {"path": path})
+        storage, name = self._route(path)
+        with contextlib.suppress(NotFoundError), translating("delete", path):
+            storage.delete(name)
+        self._written.discard(path)
+
+    def _commit(self, need: Body) -> Body:
+        meter = self._call.meter
+        # Set first, so that an exception at any point below leaves the files alone.
+        earlier, self._may_be_committed, meter.shielded = self._may_be_committed, True, True
+        if catalog := self._origin.catalog:
+            result = self._commit_to_catalog(catalog, decode(Commit, need))
+        else:
+            result = self._commit_file(need["metadata-location"], need["metadata"])
+        outcome = result.outcome if result.outcome in ("committed", "refused") else "unknown"
+        if outcome == "refused":
+            self._may_be_committed = meter.shielded = earlier
+        elif result.metadata_location:
+            self._adopt(result.metadata_location)
+        error = result.error and translate(result.error, "commit to", self._origin.name)
+        self._files.failure = error
+        return {
+            "outcome": outcome,
+            "conflict": isinstance(error, ConflictError),
+            "error": error and encode_error(error),
+            "metadata-location": result.metadata_location,
+        }
+
+    def _commit_to_catalog(self, catalog: Catalog, commit: Commit) -> CommitResult:
+        try:
+            return catalog.commit(self._origin.name, commit)
+        except Exception as error:
+            return CommitResult("unknown", error)
+
+    def _commit_file(self, path: str, metadata: bytes) -> CommitResult:
+        try:
+            self._create(path, metadata)
+        except AlreadyExistsError:
+            return self._compare(path, metadata)
+        except (DeniedError, UnauthorizedError, UnsupportedError) as error:
+            return CommitResult("refused", error)
+        except IceplanError as error:
+            return CommitResult("unknown", error)
+        self._written.discard(path)
+        return CommitResult("committed")
+
+    def _compare(self, path: str, metadata: bytes) -> CommitResult:
+        """Find out whose file exists: a client that retries can collide with its own write."""
+        try:
+            found, _ = self._files.read_range(path, 0, len(metadata) + 1)
+        except IceplanError as error:
+            return CommitResult("unknown", error)
+        if found == metadata:
+            return CommitResult("committed")
+        return CommitResult("refused", ConflictError(f"another commit created {path}"))
