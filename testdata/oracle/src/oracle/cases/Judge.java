@@ -1,11 +1,13 @@
 package oracle.cases;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.EnumSet;
 import java.util.Set;
 import oracle.Json;
 import oracle.reference.Amendments;
 import oracle.reference.Difference;
+import oracle.reference.MetadataRows;
 import oracle.reference.Reader;
 import oracle.reference.Reference;
 import oracle.reference.Truth;
@@ -33,10 +35,21 @@ final class Judge {
   }
 
   ObjectNode judge(Inspection inspection) {
-    return inspection
-        .toJson()
-        .put("any-order", true)
-        .set("expect", Outcome.of(() -> inspection.read(table)).answer());
+    ObjectNode json = inspection.toJson().put("any-order", true);
+    Outcome java = Outcome.of(() -> inspection.read(table));
+    Amendments all = new Amendments(EnumSet.allOf(Difference.class));
+    Outcome expected = Outcome.of(() -> MetadataRows.read(reader, inspection, all));
+    if (!expected.agreesWith(java)) {
+      json.set("differences", names(all.arisen()));
+    }
+    return json.set("expect", expected.answer());
+  }
+
+  private static JsonNode names(Set<Difference> differences) {
+    if (differences.isEmpty()) {
+      throw new AssertionError("no difference explains the answer");
+    }
+    return Json.array(differences, difference -> Json.of(difference.toString()));
   }
 
   ObjectNode judge(Request request, boolean detailed) {
@@ -73,10 +86,7 @@ final class Judge {
         json.put("any-order", true);
       }
       if (!expected.agreesWith(java)) {
-        json.set(
-            "differences",
-            Json.array(
-                explain(expected, all.arisen()), difference -> Json.of(difference.toString())));
+        json.set("differences", names(explain(expected, all.arisen())));
       }
       return json.set("expect", expected.answer());
     }

@@ -27,19 +27,27 @@ public final class Suite {
   private static final Map<String, List<String>> INSPECTIONS =
       Map.of(
           "history",
-              List.of(
-                  "snapshots",
-                  "history",
-                  "refs",
-                  "metadata_log_entries",
-                  "all_manifests",
-                  "partitions"),
-          "upgraded", List.of("manifests", "entries", "delete_files", "partitions"),
-          "evolution", List.of("manifests", "files", "partitions"),
-          "legacy", List.of("data_files", "all_entries", "partitions"),
-          "deletes", List.of("all_delete_files", "all_data_files"),
-          "pitfalls", List.of("all_files"),
-          "empty", Inspection.NAMES);
+          List.of(
+              "snapshots",
+              "history",
+              "refs",
+              "metadata_log_entries",
+              "all_manifests",
+              "partitions"),
+          "upgraded",
+          List.of("manifests", "entries", "delete_files", "partitions"),
+          "evolution",
+          List.of("manifests", "files", "partitions"),
+          "legacy",
+          List.of("data_files", "all_entries", "partitions"),
+          "deletes",
+          List.of("all_delete_files", "all_data_files"),
+          "pitfalls",
+          List.of("all_files"),
+          "types",
+          List.of("manifests"),
+          "empty",
+          Inspection.NAMES);
 
   private final Writer writer;
   private final Judge judge;
@@ -84,7 +92,7 @@ public final class Suite {
                           folder.resolve("tables").resolve(name), "s3://warehouse/" + name, number),
                       number);
               suite.drawScans(scans, true);
-              suite.drawInspections(3);
+              suite.drawInspections(4);
               suite.save(folder);
             });
   }
@@ -109,7 +117,20 @@ public final class Suite {
   }
 
   private void inspect(String name, List<Refinement> refinements) {
-    Inspection inspection = new Inspection(name, refinements);
+    List<Refinement> calls = new ArrayList<>(refinements);
+    if (name.equals("metadata_log_entries")) {
+      // The last row's file is wherever the table was opened.
+      calls.add(
+          Refinement.of("select")
+              .with(
+                  "names",
+                  List.of(
+                      "timestamp",
+                      "latest_snapshot_id",
+                      "latest_schema_id",
+                      "latest_sequence_number")));
+    }
+    Inspection inspection = new Inspection(name, calls);
     add("inspect " + name, judge.judge(inspection));
   }
 

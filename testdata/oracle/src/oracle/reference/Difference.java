@@ -27,7 +27,9 @@ public enum Difference {
       UnsupportedOperationException.class),
   EQUALITY_DELETE_COLUMNS,
   EAGER_BINDING,
-  UNKNOWN_SELECTION;
+  UNKNOWN_SELECTION,
+  SUMMARY_TEXT,
+  EXPIRED_PARTITION_SPEC;
 
   private final List<Class<?>> failures;
 

@@ -62,6 +62,14 @@ public final class Reader {
         .toList();
   }
 
+  /** The table as it is, or with the types of its dropped partition sources restored. */
+  Table current(boolean restore, Amendments amendments) {
+    List<NestedField> dropped = droppedSources(table.schema());
+    return restore && !dropped.isEmpty() && amendments.apply(Difference.DROPPED_PARTITION_SOURCE)
+        ? view(null, table.schema(), dropped, Request.files("table"))
+        : table;
+  }
+
   private Table view(
       Snapshot snapshot, Schema schema, List<NestedField> restored, Request request) {
     List<NestedField> columns = new ArrayList<>(schema.columns());

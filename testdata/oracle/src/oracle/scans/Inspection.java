@@ -1,9 +1,11 @@
 package oracle.scans;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import oracle.Json;
 import org.apache.iceberg.FileScanTask;
@@ -57,7 +59,7 @@ public record Inspection(String name, List<Refinement> refinements) {
     }
     ObjectNode answer = Json.object();
     answer.set("columns", Json.array(selected, column -> Json.of(column.name())));
-    ArrayNode rows = answer.putArray("rows");
+    List<JsonNode> rows = new ArrayList<>();
     try (CloseableIterable<FileScanTask> tasks = scan.planFiles()) {
       for (FileScanTask task : tasks) {
         try (CloseableIterable<StructLike> read = task.asDataTask().rows()) {
@@ -72,6 +74,8 @@ public record Inspection(String name, List<Refinement> refinements) {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return answer;
+    // Java reads manifests in no fixed order.
+    rows.sort(Comparator.comparing(JsonNode::toString));
+    return answer.set("rows", Json.array().addAll(rows));
   }
 }

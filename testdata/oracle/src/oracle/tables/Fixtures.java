@@ -220,8 +220,10 @@ public final class Fixtures {
     writer.append(table.newAppend(), 3);
     table.updateSpec().removeField("day_year").commit();
     writer.append(3);
+    long expired = writer.head().snapshotId();
     table.updateSpec().removeField("name").commit();
     writer.append(2);
+    writer.expire(expired);
     return writer;
   }
 

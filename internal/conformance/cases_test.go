@@ -1,0 +1,122 @@
+package conformance
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/iceplan/iceplan/abi"
+	"github.com/iceplan/iceplan/host"
+)
+
+// testCase is one line of a cases file.
+type testCase struct {
+	Name        string       `json:"name"`
+	Scan        abi.ScanKind `json:"scan"`
+	Output      abi.Output   `json:"output"`
+	Inspect     string       `json:"inspect"`
+	Refinements []refinement `json:"refinements"`
+	AnyOrder    bool         `json:"any-order"`
+	Differences []string     `json:"differences"`
+	Expect      object       `json:"expect"`
+	// request is the line up to its expectation.
+	request []byte
+}
+
+// refinement is the ABI's, with its ids as strings.
+type refinement struct {
+	abi.Refinement
+	ID   int64 `json:"id,string"`
+	ToID int64 `json:"to-id,string"`
+}
+
+// suite is the folder that holds tables/ and cases/.
+var suite = cmp.Or(os.Getenv("ICEPLAN_CASES"), "../../testdata")
+
+func TestCases(t *testing.T) {
+	// The smallest shards send even these tables through fork and join.
+	rt := newRuntime(t, host.Options{ShardSize: 32 << 10})
+	for name, cases := range readSuite(t, suite) {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			table, err := rt.OpenTable(t.Context(), filepath.Join(suite, "tables", name))
+			require.NoError(t, err)
+			for _, c := range cases {
+				actual, err := c.run(t.Context(), table)
+				if failure, ok := errors.AsType[*host.Error](err); ok {
+					actual = object{"error": string(failure.Code), "message": failure.Message}
+				} else {
+					require.NoError(t, err)
+				}
+				if problem := c.mismatch(actual); problem != "" {
+					t.Errorf("%s: %s\n%s", c.Name, problem, c.request)
+				}
+			}
+		})
+	}
+}
+
+// A difference that is documented but never met, or the reverse, would be a claim without proof.
+func TestDifferencesAreDocumented(t *testing.T) {
+	page, err := os.ReadFile("../../docs/compatibility.md")
+	require.NoError(t, err)
+	documented, asserted := map[string]bool{}, map[string]bool{}
+	for line := range strings.Lines(string(page)) {
+		if rest, ok := strings.CutPrefix(line, "| `"); ok {
+			name, _, _ := strings.Cut(rest, "`")
+			documented[name] = true
+		}
+	}
+	for _, cases := range readSuite(t, "../../testdata") {
+		for _, c := range cases {
+			for _, name := range c.Differences {
+				asserted[name] = true
+			}
+		}
+	}
+	assert.Equal(t, documented, asserted)
+}
+
+// readSuite returns the cases of each table.
+func readSuite(t *testing.T, folder string) map[string][]testCase {
+	t.Helper()
+	paths, err := filepath.Glob(filepath.Join(folder, "cases", "*.jsonl"))
+	require.NoError(t, err)
+	require.NotEmpty(t, paths, "no cases in %s", folder)
+	byTable := map[string][]testCase{}
+	for _, path := range paths {
+		data, err := os.ReadFile(path)
+		require.NoError(t, err)
+		name := strings.TrimSuffix(filepath.Base(path), ".jsonl")
+		for line := range bytes.Lines(data) {
+			var c testCase
+			require.NoError(t, decode(line, &c), path)
+			c.request, _, _ = bytes.Cut(line, []byte(`,"expect":`))
+			byTable[name] = append(byTable[name], c)
+		}
+	}
+	return byTable
+}
+
+// decode keeps every digit of a number.
+func decode(data []byte, into any) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	return decoder.Decode(into)
+}
+
+func newRuntime(t *testing.T, options host.Options) *host.Runtime {
+	t.Helper()
+	rt, err := host.New(t.Context(), options)
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, rt.Close()) })
+	return rt
+}
