@@ -1,0 +1,170 @@
+package rest
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/iceplan/iceplan/abi"
+	"github.com/iceplan/iceplan/host"
+	"github.com/iceplan/iceplan/host/internal/remote"
+)
+
+const (
+	// maxReply is above any metadata that a policy is likely to admit.
+	maxReply = 1 << 30
+	// maxMessage cuts a server's message, which can be a whole stack trace.
+	maxMessage = 300
+)
+
+// client sends requests with the catalog's headers and token.
+type client struct {
+	transport http.RoundTripper
+	header    http.Header
+	secrets   []string
+	token     string
+	// login replaces token if there is a credential.
+	login *login
+}
+
+type request struct {
+	url   string
+	query url.Values
+	// body makes it a POST, by default of JSON.
+	body, contentType string
+	// token replaces the catalog's own.
+	token string
+}
+
+func newClient(uri string, options Options, now func() time.Time) (*client, error) {
+	c := &client{transport: remote.Transport{Base: options.Transport}, header: http.Header{}, token: options.Properties["token"]}
+	c.header.Set("User-Agent", "iceplan")
+	c.header.Set("Accept", "application/json")
+	if options.Storage != nil {
+		c.header.Set("X-Iceberg-Access-Delegation", "vended-credentials")
+	}
+	c.adopt(options.Properties)
+	if c.token != "" || options.Properties["credential"] == "" {
+		return c, nil
+	}
+	var err error
+	c.login, err = newLogin(c, uri, options.Properties, now)
+	return c, err
+}
+
+// adopt takes the headers among the properties, and notes their secrets.
+func (c *client) adopt(properties map[string]string) {
+	for key, value := range properties {
+		if name, ok := strings.CutPrefix(key, "header."); ok {
+			c.header.Set(name, value)
+		}
+	}
+	c.secrets = append(c.secrets, remote.Secrets(properties)...)
+}
+
+// get makes a request that is safe to repeat.
+func (c *client) get(ctx context.Context, r request, reply any) error {
+	return remote.Retry(ctx, remote.Transient, func() error { return c.call(ctx, r, reply) })
+}
+
+// call makes a request once or, if its token has been revoked, once more with a new one.
+func (c *client) call(ctx context.Context, r request, reply any) error {
+	if r.token != "" || c.login == nil {
+		r.token = cmp.Or(r.token, c.token)
+		return c.send(ctx, r, reply)
+	}
+	for first := true; ; first = false {
+		var err error
+		if r.token, err = c.login.token(ctx, r.token); err != nil {
+			return err
+		}
+		err = c.send(ctx, r, reply)
+		if status := remote.Status(err); !first || status != http.StatusUnauthorized && status != remote.StatusTokenExpired {
+			return err
+		}
+	}
+}
+
+func (c *client) send(ctx context.Context, r request, reply any) error {
+	method, body := http.MethodGet, io.Reader(nil)
+	if r.body != "" {
+		method, body = http.MethodPost, strings.NewReader(r.body)
+	}
+	out, err := http.NewRequestWithContext(ctx, method, r.url, body)
+	if err != nil {
+		return abi.Errorf(host.ErrInvalidArgument, "the catalog's URI and prefix do not make a URL")
+	}
+	if len(r.query) > 0 {
+		out.URL.RawQuery = strings.ReplaceAll(r.query.Encode(), "+", "%20")
+	}
+	out.Header = c.header.Clone()
+	if r.body != "" {
+		out.Header.Set("Content-Type", cmp.Or(r.contentType, "application/json"))
+		// With these headers, net/http would repeat the request behind our back.
+		out.Header.Del("Idempotency-Key")
+		out.Header.Del("X-Idempotency-Key")
+	}
+	if r.token != "" {
+		out.Header.Set("Authorization", "Bearer "+r.token)
+	}
+	response, err := c.transport.RoundTrip(out)
+	if status, ok := errors.AsType[*remote.StatusError](err); ok {
+		return newReplyError(status, append(slices.Clip(c.secrets), r.token))
+	} else if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	data, err := io.ReadAll(io.LimitReader(response.Body, maxReply+1))
+	switch {
+	case err != nil:
+		return err
+	case len(data) > maxReply:
+		return abi.Errorf(host.ErrLimit, "the reply is larger than %d bytes", maxReply)
+	case json.Unmarshal(data, reply) != nil:
+		return abi.Errorf(host.ErrStorage, "the reply is not the JSON of an Iceberg REST catalog")
+	}
+	return nil
+}
+
+// replyError is a failure that the server reported.
+type replyError struct {
+	status *remote.StatusError
+	// code is the status according to the body, which a proxy does not rewrite.
+	code          int
+	kind, message string
+}
+
+func newReplyError(status *remote.StatusError, secrets []string) *replyError {
+	var body struct {
+		Error struct {
+			Message, Type string
+			Code          int
+		}
+	}
+	_ = json.Unmarshal(status.Body, &body) // Proxies answer in HTML, and then the status is all there is.
+	message, _, _ := strings.Cut(remote.Redact(body.Error.Message, secrets...), "\n")
+	return &replyError{status, cmp.Or(body.Error.Code, status.Status), body.Error.Type, fmt.Sprintf("%.*s", maxMessage, message)}
+}
+
+func (e *replyError) Error() string {
+	if e.message == "" {
+		return e.status.Error()
+	}
+	return fmt.Sprintf("%v (%s)", e.status, e.message)
+}
+
+func (e *replyError) Unwrap() error { return e.status }
+
+// describef says what failed, in an error of the same kind as its cause.
+func describef(cause error, format string, args ...any) *abi.Error {
+	kind, _ := errors.AsType[abi.Code](cause)
+	return abi.Errorf(cmp.Or(kind, host.ErrStorage), "%s: %v", fmt.Sprintf(format, args...), cause)
+}

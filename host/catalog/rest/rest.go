@@ -1,0 +1,131 @@
+// Package rest is a client of Iceberg's REST catalog protocol.
+package rest
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/iceplan/iceplan/abi"
+	"github.com/iceplan/iceplan/host"
+	"github.com/iceplan/iceplan/host/catalog"
+	"github.com/iceplan/iceplan/host/catalog/internal/ident"
+	"github.com/iceplan/iceplan/host/internal/remote"
+)
+
+// Options configure a [Catalog]. The zero value suits a server without authentication.
+type Options struct {
+	// Properties are Iceberg's, such as warehouse, token and credential.
+	// docs/catalogs.md lists them.
+	Properties map[string]string
+	// Storage makes a store from Properties, overlaid with the settings and the
+	// credentials that the server has for a table. It is called again when those
+	// expire. Without it, no credentials are asked for, and the host's own
+	// stores serve every table.
+	Storage func(properties map[string]string) host.Storage
+	// Transport sends the requests. It must not repeat a POST. Nil is the default one.
+	Transport http.RoundTripper
+}
+
+// Catalog is a REST catalog, seen with one set of credentials. It is safe for
+// concurrent use, and needs no closing.
+type Catalog struct {
+	client     *client
+	newStorage func(map[string]string) host.Storage
+	now        func() time.Time
+
+	properties map[string]string
+	// root is the URL of /v1/{prefix}.
+	root      string
+	endpoints []string
+	// tableTokens holds the tokens that came with tables, by the table's URL.
+	tableTokens sync.Map
+}
+
+var _ catalog.Catalog = (*Catalog)(nil)
+
+// Open logs in to the catalog at uri, and fetches its configuration.
+func Open(ctx context.Context, uri string, options Options) (*Catalog, error) {
+	return open(ctx, uri, options, time.Now)
+}
+
+func open(ctx context.Context, uri string, options Options, now func() time.Time) (*Catalog, error) {
+	base, ok := remote.ParseEndpoint(uri)
+	if !ok {
+		return nil, abi.Errorf(host.ErrInvalidArgument,
+			"a REST catalog's URI must be an http:// or https:// URL, without a user or a query; credentials go in properties")
+	}
+	c := &Catalog{newStorage: options.Storage, now: now}
+	if err := c.configure(ctx, base.String(), options); err != nil {
+		if remote.Status(err) == http.StatusNotFound {
+			return nil, abi.Errorf(host.ErrNotFound, "there is no REST catalog, or no such warehouse, at %s: %v", base, err)
+		}
+		return nil, describef(err, "cannot open the catalog %s", base)
+	}
+	return c, nil
+}
+
+func (c *Catalog) configure(ctx context.Context, uri string, options Options) (err error) {
+	if c.client, err = newClient(uri, options, c.now); err != nil {
+		return err
+	}
+	query := url.Values{}
+	if warehouse := options.Properties["warehouse"]; warehouse != "" {
+		query.Set("warehouse", warehouse)
+	}
+	var config struct {
+		Defaults, Overrides map[string]string
+		Endpoints           []string
+	}
+	if err := c.client.get(ctx, request{url: uri + "/v1/config", query: query}, &config); err != nil {
+		return err
+	}
+	c.properties, c.endpoints = overlay(config.Defaults, options.Properties, config.Overrides), config.Endpoints
+	c.client.adopt(c.properties)
+
+	base, ok := remote.ParseEndpoint(cmp.Or(config.Overrides["uri"], uri))
+	if !ok || base.Scheme == "http" && strings.HasPrefix(uri, "https:") {
+		return abi.Errorf(host.ErrStorage, "its configuration moves it to a URI that is malformed or less secure")
+	}
+	c.root = strings.TrimSuffix(base.String()+"/v1/"+strings.Trim(c.properties["prefix"], "/"), "/")
+	return nil
+}
+
+// overlay merges properties, of which the later win.
+func overlay(layers ...map[string]string) map[string]string {
+	merged := map[string]string{}
+	for _, layer := range layers {
+		maps.Copy(merged, layer)
+	}
+	return merged
+}
+
+// separator goes between the levels of a namespace. The property is URL-encoded.
+func (c *Catalog) separator() string {
+	decoded, _ := url.PathUnescape(c.properties["namespace-separator"])
+	return cmp.Or(decoded, "\x1f")
+}
+
+func (c *Catalog) tablesURL(namespace []string) string {
+	return c.root + "/namespaces/" + escape(strings.Join(namespace, c.separator())) + "/tables"
+}
+
+func (c *Catalog) tableURL(name string) (string, error) {
+	namespace, table, err := ident.Table(name)
+	if err != nil {
+		return "", err
+	}
+	if slices.ContainsFunc(append(namespace, table), func(level string) bool { return level == "." || level == ".." }) {
+		return "", abi.Errorf(host.ErrInvalidArgument, "a URL cannot hold the name . or ..")
+	}
+	return c.tablesURL(namespace) + "/" + escape(table), nil
+}
+
+// escape writes no plus sign, since servers disagree on whether it is a space.
+func escape(segment string) string { return strings.ReplaceAll(url.QueryEscape(segment), "+", "%20") }

@@ -1,0 +1,117 @@
+package rest
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/iceplan/iceplan/abi"
+	"github.com/iceplan/iceplan/host"
+	"github.com/iceplan/iceplan/host/internal/remote"
+)
+
+// tableReply is the specification's LoadTableResult.
+type tableReply struct {
+	MetadataLocation string              `json:"metadata-location"`
+	Metadata         json.RawMessage     `json:"metadata"`
+	Config           map[string]string   `json:"config"`
+	Credentials      []storageCredential `json:"storage-credentials"`
+}
+
+// LoadTable implements [host.Catalog].
+func (c *Catalog) LoadTable(ctx context.Context, name string) (host.CatalogTable, error) {
+	url, err := c.tableURL(name)
+	if err != nil {
+		return host.CatalogTable{}, err
+	}
+	reply, err := c.load(ctx, url)
+	if err != nil {
+		return host.CatalogTable{}, err
+	}
+	// The specification makes this binding: the server may be hiding rows.
+	if strings.EqualFold(reply.Config["scan-planning-mode"], "server") {
+		return host.CatalogTable{}, abi.Errorf(host.ErrUnsupported, "the catalog lets only its own server plan this table")
+	}
+	table := host.CatalogTable{MetadataLocation: reply.MetadataLocation, CommitStyle: host.CommitUpdates}
+	if string(reply.Metadata) != "null" {
+		table.Metadata = reply.Metadata
+	}
+	if c.newStorage != nil {
+		table.Storage = c.vendedStorage(url, reply)
+	}
+	return table, nil
+}
+
+func (c *Catalog) load(ctx context.Context, url string) (reply tableReply, err error) {
+	err = c.client.get(ctx, request{url: url}, &reply)
+	switch {
+	case remote.Status(err) == http.StatusNotFound:
+		err = abi.Errorf(host.ErrNotFound, "the catalog has no such table")
+	case err == nil && reply.Config["token"] != "":
+		c.tableTokens.Store(url, reply.Config["token"])
+	case err == nil:
+		c.tableTokens.Delete(url)
+	}
+	return reply, err
+}
+
+// tableToken returns the token that a table's last load gave for its calls, if any.
+func (c *Catalog) tableToken(url string) string {
+	stored, _ := c.tableTokens.Load(url)
+	token, _ := stored.(string)
+	return token
+}
+
+// Commit implements [host.Catalog]. It repeats the request only when the server
+// has not seen it or has throttled it, so a refusal is never the echo of our
+// own success.
+func (c *Catalog) Commit(ctx context.Context, name string, commit host.Commit) host.CommitResult {
+	url, err := c.tableURL(name)
+	if err == nil && commit.Request == "" {
+		err = abi.Errorf(host.ErrInvalidArgument, "the commit holds no request")
+	}
+	if err != nil {
+		return host.CommitResult{Outcome: host.OutcomeRefused, Err: err}
+	}
+	var reply struct {
+		MetadataLocation string `json:"metadata-location"`
+	}
+	again := func(err error) bool { return remote.Unsent(err) || remote.Status(err) == http.StatusTooManyRequests }
+	err = remote.Retry(ctx, again, func() error {
+		return c.client.call(ctx, request{url: url, body: commit.Request, token: c.tableToken(url)}, &reply)
+	})
+	if err == nil && reply.MetadataLocation == "" {
+		err = errors.New("the reply names no metadata file")
+	}
+	if err == nil {
+		return host.CommitResult{Outcome: host.OutcomeCommitted, MetadataLocation: reply.MetadataLocation}
+	}
+	described := describef(err, "cannot commit to %s", name)
+	if !certainlyRefused(err) {
+		return host.CommitResult{Outcome: host.OutcomeUnknown, Err: described}
+	}
+	if remote.Status(err) == http.StatusConflict {
+		described.Code = host.ErrConflict
+	}
+	return host.CommitResult{Outcome: host.OutcomeRefused, Err: described}
+}
+
+func certainlyRefused(err error) bool {
+	if _, ok := errors.AsType[loginError](err); ok || remote.Unsent(err) {
+		return true
+	}
+	reply, ok := errors.AsType[*replyError](err)
+	return ok && isRefusal(reply.status.Status) && isRefusal(reply.code) && reply.kind != "CommitStateUnknownException"
+}
+
+func isRefusal(status int) bool {
+	switch status {
+	case http.StatusBadRequest, http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound,
+		http.StatusConflict, remote.StatusTokenExpired:
+		return true
+	default:
+		return false
+	}
+}

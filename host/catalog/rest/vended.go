@@ -1,0 +1,103 @@
+package rest
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/iceplan/iceplan/host"
+	"github.com/iceplan/iceplan/host/storage"
+)
+
+const credentialsEndpoint = "GET /v1/{prefix}/namespaces/{namespace}/tables/{table}/credentials"
+
+type storageCredential struct {
+	Prefix string            `json:"prefix"`
+	Config map[string]string `json:"config"`
+}
+
+// grant is a store for the paths that start with prefix.
+type grant struct {
+	prefix string
+	store  host.Storage
+}
+
+// vendedStorage returns a table's storage, which renews its credentials by itself.
+func (c *Catalog) vendedStorage(url string, loaded tableReply) host.Storage {
+	config := loaded.Config
+	canAsk := len(loaded.Credentials) > 0 && slices.Contains(c.endpoints, credentialsEndpoint)
+	current := newRenewable(c.now, func(ctx context.Context) ([]grant, time.Time, error) {
+		var reply tableReply
+		var err error
+		if canAsk {
+			err = c.client.get(ctx, request{url: url + "/credentials", token: c.tableToken(url)}, &reply)
+			reply.Config = config
+		} else {
+			reply, err = c.load(ctx, url)
+		}
+		if err != nil {
+			// Of another kind, a dropped table would pass for a missing file.
+			described := describef(err, "cannot renew the table's credentials")
+			described.Code = host.ErrUnauthorized
+			return nil, time.Time{}, described
+		}
+		grants, expires := c.grants(reply)
+		return grants, expires, nil
+	})
+	current.set(c.grants(loaded))
+
+	return storage.Router(func(ctx context.Context, path string) (host.Storage, error) {
+		grants, err := current.get(ctx, nil)
+		if err != nil {
+			return nil, err
+		}
+		return grants[slices.IndexFunc(grants, func(g grant) bool { return strings.HasPrefix(path, g.prefix) })].store, nil
+	})
+}
+
+// grants returns stores by falling length of prefix, and when the first of them
+// expires. The last has no prefix, and so takes any path.
+func (c *Catalog) grants(reply tableReply) (grants []grant, expires time.Time) {
+	for _, credential := range append(slices.Clip(reply.Credentials), storageCredential{}) {
+		properties := overlayCredentials(c.properties, reply.Config, credential.Config)
+		grants = append(grants, grant{credential.Prefix, c.newStorage(properties)})
+		if credential.Config == nil && len(reply.Credentials) > 0 {
+			continue // The credentials endpoint would not renew what config holds.
+		}
+		if at := expiry(properties); !at.IsZero() && (expires.IsZero() || at.Before(expires)) {
+			expires = at
+		}
+	}
+	slices.SortStableFunc(grants, func(a, b grant) int { return len(b.prefix) - len(a.prefix) })
+	return grants, expires
+}
+
+// overlayCredentials is [overlay], but a session token does not outlive the key
+// that it belongs to.
+func overlayCredentials(layers ...map[string]string) map[string]string {
+	var merged map[string]string
+	for _, layer := range layers {
+		if layer["s3.access-key-id"] != "" {
+			delete(merged, "s3.session-token")
+			delete(merged, "client.session-token")
+			delete(merged, "s3.session-token-expires-at-ms")
+		}
+		merged = overlay(merged, layer)
+	}
+	return merged
+}
+
+// expiry returns the earliest of s3.session-token-expires-at-ms,
+// gcs.oauth2.token-expires-at and adls.sas-token-expires-at-ms.ACCOUNT.
+func expiry(properties map[string]string) (earliest time.Time) {
+	for key, value := range properties {
+		if ms, err := strconv.ParseInt(value, 10, 64); err == nil && strings.Contains(key, "token-expires-at") {
+			if at := time.UnixMilli(ms); earliest.IsZero() || at.Before(earliest) {
+				earliest = at
+			}
+		}
+	}
+	return earliest
+}

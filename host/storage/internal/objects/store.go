@@ -1,0 +1,210 @@
+// Package objects makes a store of the buckets of a Go CDK driver.
+//
+// The drivers' error codes are not used, because some report a refusal or an
+// unknown host as a missing file. Their SDKs send through [Client] and have
+// their own retries off, so every provider fails and retries in the same way.
+package objects
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"regexp"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"gocloud.dev/blob"
+
+	"github.com/iceplan/iceplan/abi"
+	"github.com/iceplan/iceplan/host/internal/remote"
+)
+
+const (
+	// longestRange keeps the end of a range from overflowing in a driver or a server.
+	longestRange = 1 << 40
+	pageSize     = 1000
+)
+
+// Opener connects to the bucket that is a URL's authority. The region is empty
+// until a server has said where the bucket is.
+type Opener func(ctx context.Context, authority, region string) (*Bucket, error)
+
+// Bucket is a driver's bucket, with the options for its calls.
+type Bucket struct {
+	*blob.Bucket
+	ReadOptions  blob.ReaderOptions
+	WriteOptions blob.WriterOptions
+}
+
+// Store serves the URLs of one provider.
+type Store struct {
+	open    Opener
+	secrets []string
+
+	mu      sync.Mutex
+	buckets map[string]*bucketState
+}
+
+// bucketState is what is learned about a bucket on first use.
+type bucketState struct {
+	mu     sync.Mutex
+	opened *Bucket
+	region string
+
+	probing           sync.Mutex
+	probed, exclusive bool
+}
+
+// New returns a store that opens each bucket on first use. The credentials
+// among the properties are kept out of its errors.
+func New(properties map[string]string, open Opener) *Store {
+	return &Store{open: open, secrets: remote.Secrets(properties), buckets: map[string]*bucketState{}}
+}
+
+// object is a parsed URL.
+type object struct {
+	authority, key string
+	bucket         *bucketState
+}
+
+// altered matches the keys that a driver would swap for others.
+var altered = regexp.MustCompile(`[\x00-\x1f]|\.\./|__0x[[:xdigit:]]+__`)
+
+// parse splits a URL by hand. Iceberg's writers record keys as they are, so a
+// percent sign is a part of the key, and not an escape.
+func (s *Store) parse(path string) (object, error) {
+	_, rest, _ := strings.Cut(path, "://")
+	authority, key, _ := strings.Cut(rest, "/")
+	if authority == "" {
+		return object{}, abi.Errorf(abi.CodeInvalidArgument, "the URL names no bucket")
+	}
+	if !utf8.ValidString(key) || altered.MatchString(key) {
+		return object{}, abi.Errorf(abi.CodeUnsupported, "its key is not UTF-8, or holds a control character, ../ or __0x")
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.buckets[authority] == nil {
+		s.buckets[authority] = &bucketState{}
+	}
+	return object{authority, key, s.buckets[authority]}, nil
+}
+
+// connect returns the object's bucket, opening it again if it is in another region.
+func (s *Store) connect(ctx context.Context, o object, region string) (*Bucket, error) {
+	state := o.bucket
+	state.mu.Lock()
+	defer state.mu.Unlock()
+	if state.opened == nil || region != "" && region != state.region {
+		opened, err := s.open(ctx, o.authority, region)
+		if err != nil {
+			return nil, err
+		}
+		state.opened, state.region = opened, region
+	}
+	return state.opened, nil
+}
+
+// do sends a request, with retries, and describes its failure.
+func (s *Store) do(ctx context.Context, o object, request func(*Bucket) error) error {
+	var region string
+	again := func(err error) bool {
+		if elsewhere := regionOf(err); elsewhere != "" && region == "" {
+			region = elsewhere
+			return true
+		}
+		return transient(err)
+	}
+	return s.describe(o, remote.Retry(ctx, again, func() error {
+		bucket, err := s.connect(ctx, o, region)
+		if err != nil {
+			return err
+		}
+		return request(bucket)
+	}))
+}
+
+// ReadRange implements host.Storage. It takes one request, unless the range is
+// beyond the end of the file.
+func (s *Store) ReadRange(ctx context.Context, path string, offset, length int64) (data []byte, size int64, err error) {
+	o, err := s.parse(path)
+	if err != nil {
+		return nil, 0, err
+	}
+	if o.key == "" {
+		return nil, 0, abi.Errorf(abi.CodeNotFound, "it is a bucket, not a file")
+	}
+	return s.read(ctx, o, offset, length)
+}
+
+func (s *Store) read(ctx context.Context, o object, offset, length int64) (data []byte, size int64, err error) {
+	// Even a size is asked for by GET: a HEAD's failure has no body to tell a
+	// missing bucket from a missing key.
+	asked := min(max(length, 1), longestRange)
+	err = s.do(ctx, o, func(b *Bucket) error {
+		reader, err := b.NewRangeReader(ctx, o.key, offset, asked, &b.ReadOptions)
+		if remote.Status(err) == http.StatusRequestedRangeNotSatisfiable {
+			attributes, err := b.Attributes(ctx, o.key)
+			if err == nil {
+				data, size = nil, attributes.Size
+			}
+			return err
+		} else if err != nil {
+			return err
+		}
+		defer reader.Close()
+		if size = reader.Size(); size < 0 {
+			return errors.New("the store did not give the file's size")
+		}
+		data = make([]byte, max(0, min(asked, size-offset)))
+		_, err = io.ReadFull(reader, data)
+		return err
+	})
+	if err != nil {
+		return nil, 0, err
+	}
+	return data[:min(length, int64(len(data)))], size, nil
+}
+
+// List implements host.Lister.
+func (s *Store) List(ctx context.Context, folder string) ([]string, error) {
+	o, err := s.parse(strings.TrimSuffix(folder, "/") + "/")
+	if err != nil {
+		return nil, err
+	}
+	var files []string
+	for token := blob.FirstPageToken; len(token) > 0; {
+		err := s.do(ctx, o, func(b *Bucket) error {
+			page, next, err := b.ListPage(ctx, token, pageSize, &blob.ListOptions{Prefix: o.key, Delimiter: "/"})
+			if err != nil {
+				return err
+			}
+			for _, item := range page {
+				// Some tools mark a folder with an empty object under its own name.
+				if name := strings.TrimPrefix(item.Key, o.key); !item.IsDir && name != "" {
+					files = append(files, name)
+				}
+			}
+			token = next
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+// Delete implements host.Deleter.
+func (s *Store) Delete(ctx context.Context, path string) error {
+	o, err := s.parse(path)
+	if err != nil {
+		return err
+	}
+	return s.delete(ctx, o)
+}
+
+func (s *Store) delete(ctx context.Context, o object) error {
+	return s.do(ctx, o, func(b *Bucket) error { return b.Delete(ctx, o.key) })
+}

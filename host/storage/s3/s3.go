@@ -1,0 +1,155 @@
+// Package s3 reaches tables on Amazon S3 and on compatible stores.
+package s3
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"os"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/aws-sdk-go-v2/feature/s3/transfermanager"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/s3/types"
+	"github.com/aws/smithy-go/logging"
+	"gocloud.dev/blob"
+	"gocloud.dev/blob/s3blob"
+
+	"github.com/iceplan/iceplan/abi"
+	"github.com/iceplan/iceplan/host"
+	"github.com/iceplan/iceplan/host/storage"
+	"github.com/iceplan/iceplan/host/storage/internal/objects"
+)
+
+// maxSinglePut is the most that S3 takes in one request.
+const maxSinglePut = 5 << 30
+
+// New returns a store for s3, s3a and s3n URLs. It takes Iceberg's properties,
+// such as s3.endpoint and s3.access-key-id, which docs/storage.md lists. Without
+// keys it uses the process's own credentials, by the usual AWS chain.
+//
+// Nothing is checked or sent until the first use of a bucket.
+func New(properties map[string]string) storage.Store {
+	return objects.New(properties, settings(maps.Clone(properties)).open)
+}
+
+type settings map[string]string
+
+// either looks a key up under Iceberg's prefixes for S3 and for all of AWS.
+func (s settings) either(key string) string { return cmp.Or(s["s3."+key], s["client."+key]) }
+
+func (s settings) open(ctx context.Context, bucket, region string) (*objects.Bucket, error) {
+	options, err := s.bucketOptions()
+	if err != nil {
+		return nil, err
+	}
+	client, err := s.client(ctx, region)
+	if err != nil {
+		return nil, err
+	}
+	opened, err := s3blob.OpenBucket(ctx, client, bucket, options)
+	if err != nil {
+		return nil, err
+	}
+	return &objects.Bucket{Bucket: opened, WriteOptions: blob.WriterOptions{BeforeWrite: singlePut(client)}}, nil
+}
+
+// singlePut turns multipart uploads off. A store that enforces the condition
+// of a put need not enforce that of an upload in parts.
+func singlePut(client *s3.Client) func(as func(any) bool) error {
+	return func(as func(any) bool) error {
+		var uploader *transfermanager.Client
+		if !as(&uploader) {
+			return abi.Errorf(host.ErrInternal, "the S3 driver does not expose its uploader")
+		}
+		*uploader = *transfermanager.New(client, func(o *transfermanager.Options) {
+			o.MultipartUploadThreshold = maxSinglePut
+			o.RequestChecksumCalculation = aws.RequestChecksumCalculationWhenRequired
+		})
+		return nil
+	}
+}
+
+func (s settings) bucketOptions() (*s3blob.Options, error) {
+	switch kind := strings.ToLower(s["s3.sse.type"]); kind {
+	case "", "none":
+		return &s3blob.Options{}, nil
+	case "s3":
+		return &s3blob.Options{EncryptionType: types.ServerSideEncryptionAes256}, nil
+	case "kms":
+		return &s3blob.Options{EncryptionType: types.ServerSideEncryptionAwsKms, KMSEncryptionID: s["s3.sse.key"]}, nil
+	case "dsse-kms":
+		return &s3blob.Options{EncryptionType: types.ServerSideEncryptionAwsKmsDsse, KMSEncryptionID: s["s3.sse.key"]}, nil
+	default:
+		return nil, abi.Errorf(host.ErrUnsupported, "s3.sse.type %s is not supported; use none, s3, kms or dsse-kms", kind)
+	}
+}
+
+func (s settings) client(ctx context.Context, region string) (*s3.Client, error) {
+	endpoint, err := objects.Endpoint(s, "s3.endpoint")
+	if err != nil {
+		return nil, err
+	}
+	cfg, err := s.config(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// Compatible stores seldom have a host name for each bucket.
+	custom := endpoint != "" || cfg.BaseEndpoint != nil || os.Getenv("AWS_ENDPOINT_URL_S3") != ""
+	pathStyle, err := objects.Flag(s, "s3.path-style-access", custom)
+	if err != nil {
+		return nil, err
+	}
+	return s3.NewFromConfig(cfg, func(o *s3.Options) {
+		o.Region = cmp.Or(region, o.Region)
+		if endpoint != "" {
+			o.BaseEndpoint = &endpoint
+		}
+		o.UsePathStyle = pathStyle
+		o.HTTPClient, o.Retryer, o.Logger = objects.Client(), aws.NopRetryer{}, logging.Nop{}
+		// Many compatible stores reject the checksum trailers that are the default.
+		o.RequestChecksumCalculation = aws.RequestChecksumCalculationWhenRequired
+		o.ResponseChecksumValidation = aws.ResponseChecksumValidationWhenRequired
+	}), nil
+}
+
+func (s settings) config(ctx context.Context) (aws.Config, error) {
+	anonymous, err := objects.Flag(s, "s3.anonymous", false)
+	if err != nil {
+		return aws.Config{}, err
+	}
+	var given aws.CredentialsProvider
+	switch id, secret := s.either("access-key-id"), s.either("secret-access-key"); {
+	case id != "" && secret != "":
+		given = credentials.NewStaticCredentialsProvider(id, secret, s.either("session-token"))
+	case id != "" || secret != "":
+		return aws.Config{}, abi.Errorf(host.ErrInvalidArgument, "set both s3.access-key-id and s3.secret-access-key, or neither")
+	case anonymous:
+		given = aws.AnonymousCredentials{}
+	}
+	cfg, err := config.LoadDefaultConfig(ctx, config.WithCredentialsProvider(given), config.WithRegion(s.either("region")),
+		config.WithDefaultRegion("us-east-1"), config.WithSharedConfigProfile(s.either("profile-name")))
+	if err != nil {
+		return aws.Config{}, abi.Errorf(host.ErrInvalidArgument, "cannot load the AWS configuration: %v", err)
+	}
+	if given == nil {
+		cfg.Credentials = chain{cfg.Credentials}
+	}
+	return cfg, nil
+}
+
+// chain hides why the AWS credential chain failed, which can quote the output
+// of a credential process.
+type chain struct{ aws.CredentialsProvider }
+
+func (c chain) Retrieve(ctx context.Context) (aws.Credentials, error) {
+	found, err := c.CredentialsProvider.Retrieve(ctx)
+	if err != nil {
+		return found, abi.Errorf(host.ErrUnauthorized,
+			"found no valid AWS credentials; log in, set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or set s3.anonymous=true")
+	}
+	return found, nil
+}
