@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
@@ -154,7 +155,6 @@ func plan[S scanner[S, T], T host.ScanTask](ctx context.Context, p *planPrinter,
 		if p.scan, err = scan.Resolve(ctx); err != nil {
 			return err
 		}
-		p.warnOfUnknownColumns()
 	}
 	switch {
 	case p.flags.Format == formatTable && c.grouped():
@@ -168,7 +168,7 @@ func plan[S scanner[S, T], T host.ScanTask](ctx context.Context, p *planPrinter,
 	}
 }
 
-func printPlanJSON[T interface{ MarshalJSON() ([]byte, error) }](p *planPrinter, key string, items iter.Seq2[T, error]) error {
+func printPlanJSON[T json.Marshaler](p *planPrinter, key string, items iter.Seq2[T, error]) error {
 	if p.flags.Format != formatJSON {
 		return printItems(p.session, items, "")
 	}

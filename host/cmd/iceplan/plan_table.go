@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -25,18 +24,6 @@ type planPrinter struct {
 	rows                 *grid
 	specs                map[int]host.PartitionSpec
 	tasks, records, size int64
-}
-
-// warnOfUnknownColumns speaks up where Java's select is silent.
-func (p *planPrinter) warnOfUnknownColumns() {
-	for _, name := range p.command.Select {
-		known := name == "*" || slices.ContainsFunc(p.scan.Schema.Fields, func(f host.Field) bool {
-			return strings.EqualFold(name, f.Name) || strings.HasPrefix(strings.ToLower(name), strings.ToLower(f.Name)+".")
-		})
-		if !known {
-			p.status.warn(fmt.Sprintf("--select ignores %q, which is no column of the table", name))
-		}
-	}
 }
 
 func (p *planPrinter) begin() {

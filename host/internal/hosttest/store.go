@@ -21,6 +21,13 @@ type Store struct {
 // NewStore returns a store that starts with a copy of files.
 func NewStore(files map[string][]byte) *Store { return &Store{files: maps.Clone(files)} }
 
+// Reset makes the store hold files, and drops its Intercept.
+func (s *Store) Reset(files map[string][]byte) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.files, s.Intercept = maps.Clone(files), nil
+}
+
 // Files returns a copy of what the store holds.
 func (s *Store) Files() map[string][]byte {
 	s.mu.Lock()

@@ -146,11 +146,22 @@ func (t Table) entry(dst []byte, n int) []byte {
 // Write puts the table on disk, in a new folder unless it has a location.
 func (t Table) Write(tb testing.TB) Table {
 	t.Location = cmp.Or(t.Location, filepath.ToSlash(filepath.Join(TempDir(tb), "table")))
-	require.NoError(tb, os.MkdirAll(t.Location+"/metadata", 0o755))
-	for path, data := range t.Build() {
-		require.NoError(tb, os.WriteFile(path, data, 0o644))
-	}
+	t.writeTo(tb, t.Location)
 	return t
+}
+
+// Download returns a new folder with a copy of the table, which still records its location.
+func (t Table) Download(tb testing.TB) string {
+	folder := TempDir(tb)
+	t.writeTo(tb, folder)
+	return folder
+}
+
+func (t Table) writeTo(tb testing.TB, folder string) {
+	require.NoError(tb, os.MkdirAll(folder+"/metadata", 0o755))
+	for path, data := range t.Build() {
+		require.NoError(tb, os.WriteFile(folder+path[len(t.Location):], data, 0o644))
+	}
 }
 
 // Store returns a new store that holds the table.
