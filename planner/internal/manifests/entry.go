@@ -116,7 +116,7 @@ func (e *Entry) EqualityIDs() []int64 {
 // Offsets outside the file, which Java 1.4.0 wrote, discard them all.
 func (e *Entry) SplitOffsets(buf []int64) []int64 {
 	offsets := avro.AppendLongs(buf[:0], e.raw(splitOffsets))
-	if len(offsets) > 0 && (offsets[len(offsets)-1] >= e.FileSize() || slices.Min(offsets) < 0) {
+	if len(offsets) > 0 && (slices.Max(offsets) >= e.FileSize() || slices.Min(offsets) < 0) {
 		return offsets[:0]
 	}
 	return offsets

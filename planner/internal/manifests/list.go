@@ -54,7 +54,9 @@ func readSummaries(p *plan, array []byte) []Summary {
 	summaries := []Summary{}
 	for count, pos := avro.BlockCount(array, 0); count > 0; count, pos = avro.BlockCount(array, pos) {
 		for range count {
-			if pos = p.walk(&rec, pos); pos > len(array) {
+			// Items without a field may take no bytes, and so be countless.
+			start := pos
+			if pos = p.walk(&rec, pos); pos > len(array) || pos == start {
 				return nil
 			}
 			summaries = append(summaries, Summary{flag(containsNull), flag(containsNaN), rec.bytes(summaryLower), rec.bytes(summaryUpper)})

@@ -24,6 +24,10 @@ func trust(t *types.Type, lower, upper []byte) Range {
 		if n := len(upper); n > 0 && upper[n-1] >= utf8.RuneSelf && !utf8.Valid(upper) {
 			r.Upper = types.Bytes(string(upper) + "\xff")
 		}
+	case types.Time, types.Decimal, types.Fixed:
+		if t.Excludes(r.Lower) || t.Excludes(r.Upper) {
+			return Range{}
+		}
 	case types.UUID:
 		r = trustUUIDs(lower, upper)
 	default:

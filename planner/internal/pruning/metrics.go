@@ -71,7 +71,7 @@ func (m *Metrics) count(term *expressions.Term, c *column) (facts Facts) {
 	if nulls == manifests.Some(0) {
 		facts |= NoNulls
 	}
-	if nans == manifests.Some(0) {
+	if nans == manifests.Some(0) && c.bounded == c.bounds.Known() { // A bound that is not believed may be a NaN.
 		facts |= NoNaNs
 	}
 	if values.Set && nulls == values && !c.bounded {
@@ -93,6 +93,7 @@ func (m *Metrics) empty() bool {
 			return false
 		}
 	}
-	bounds, _ := avro.BlockCount(m.entry.Metric(manifests.LowerBounds), 0)
-	return bounds == 0
+	lower, _ := avro.BlockCount(m.entry.Metric(manifests.LowerBounds), 0)
+	upper, _ := avro.BlockCount(m.entry.Metric(manifests.UpperBounds), 0)
+	return lower+upper == 0
 }

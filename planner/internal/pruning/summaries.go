@@ -17,6 +17,9 @@ func SummaryRange(t *types.Type, s manifests.Summary) Range {
 	if s.Lower == nil || s.Upper == nil {
 		return Range{}
 	}
+	if t.Kind == types.Decimal {
+		t = types.Of(types.Decimal) // Truncation can round down past the precision.
+	}
 	return trust(t, s.Lower, s.Upper)
 }
 
@@ -28,6 +31,9 @@ func (s summaries) Facts(term *expressions.Term) (facts Facts) {
 		nans = no
 	}
 	unbounded := summary.Lower == nil && summary.Upper == nil
+	if term.Type.Kind.IsFloat() && nans == no && !unbounded && !s.Range(term).Known() {
+		nans = manifests.Long{} // The bound that is not believed may be a NaN.
+	}
 	if unbounded && nulls != yes && nans != yes {
 		return 0 // A manifest with entries has some value, so the writer left it out.
 	}

@@ -48,6 +48,26 @@ func FromBinary(kind Kind, b []byte) Value {
 	return Value{}
 }
 
+// Excludes reports whether a bound is plainly beyond the type, as when it was
+// written in another unit or byte order. A type from [Of] has no precision or length.
+func (t *Type) Excludes(v Value) bool {
+	switch t.Kind {
+	case Time:
+		return v.number < 0 || v.number > secondsPerDay*Time.PerSecond()
+	case Decimal:
+		high, low := v.number, v.low
+		if high < 0 {
+			high, low = ^high, ^low
+		}
+		const rounding = 1 + 1e-12
+		return t.Precision > 0 && float64(high)*(1<<64)+float64(low) >= math.Pow10(t.Precision)*rounding
+	case Fixed:
+		return t.Length > 0 && len(v.bytes) > t.Length
+	default:
+		return false
+	}
+}
+
 func int32At(b []byte) int64 { return int64(int32(binary.LittleEndian.Uint32(b))) }
 
 // Scale returns n times a positive factor, or null if that overflows.
