@@ -5,6 +5,7 @@ import (
 	"github.com/iceplan/iceplan/planner/internal/expressions"
 	"github.com/iceplan/iceplan/planner/internal/manifests"
 	"github.com/iceplan/iceplan/planner/internal/partition"
+	"github.com/iceplan/iceplan/planner/internal/transforms"
 )
 
 // Reasons are worked out after a test has failed, by running the same rules
@@ -40,6 +41,11 @@ func (p *Pruner) FileReasons() []abi.Reason {
 // predicate could have been tested against.
 func (p *Pruner) LacksStatistics(predicate *expressions.Predicate) bool {
 	e, term := p.Metrics.entry, predicate.Term
+	for _, f := range e.Spec.Fields {
+		if f.SourceID == term.ID && f.Transform.Kind == transforms.Identity {
+			return false // The partition value says more than any statistic.
+		}
+	}
 	switch predicate.Op {
 	case expressions.IsNull, expressions.NotNull:
 		return !e.Count(manifests.NullCounts, term.ID).Set

@@ -1,6 +1,8 @@
 package scan
 
 import (
+	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -81,7 +83,8 @@ func (s *Selector) currentAt(r abi.Refinement) (snapshotID int64, err error) {
 	case len(history) == 0:
 		return 0, fault.Argument("no snapshot was current at %s: the table has no history", formatTime(ms))
 	case !ok:
-		return 0, fault.Argument("no snapshot was current at %s: the history starts at %s", formatTime(ms), formatTime(history[0].TimestampMs))
+		first := slices.MinFunc(history, func(a, b abi.HistoryEntry) int { return cmp.Compare(a.TimestampMs, b.TimestampMs) })
+		return 0, fault.Argument("no snapshot was current at %s: the history starts at %s", formatTime(ms), formatTime(first.TimestampMs))
 	case !s.table.HasSnapshot(entry.SnapshotID):
 		return 0, fault.Argument("snapshot %d was current at %s, but it has expired", entry.SnapshotID, formatTime(ms))
 	default:
