@@ -1,0 +1,278 @@
+package planner_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/iceplan/iceplan/host"
+	pt "github.com/iceplan/iceplan/planner/internal/plannertest"
+)
+
+// TestNoMatchingRowIsLost makes rows, derives a table from them, and checks
+// random filters against the rows themselves. For a longer or another run, pass
+// -rapid.checks or -rapid.seed.
+func TestNoMatchingRowIsLost(t *testing.T) {
+	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
+		require.NoError(t, seed.Set("1"))
+	}
+	var pruned, simplified int
+	rapid.Check(t, func(t *rapid.T) {
+		w := drawWorld(t)
+		table := open(t, w.table)
+		for range 8 {
+			filter := w.drawFilter(t, 2)
+			text := valid(json.Marshal(filter))
+			residuals := map[string]any{}
+			for _, task := range plan(t, table.NewScan().Filter(host.FilterJSON(text))) {
+				residuals[task.File.Path] = decodeJSON(valid(json.Marshal(task.Residual)))
+				if task.Residual.IsAlwaysTrue() {
+					simplified++
+				}
+			}
+			pruned += len(w.rows) - len(residuals)
+			for path, rows := range w.rows {
+				residual, isKept := residuals[path]
+				for _, row := range rows {
+					if isKept {
+						require.Equal(t, w.matches(filter, row), w.matches(residual, row), "%s and its residual %v differ on %#v", text, residual, row)
+					} else {
+						require.False(t, w.mustKeep(filter, row, false), "%s lost %#v", text, row)
+					}
+				}
+			}
+		}
+	})
+	require.Positive(t, pruned)
+	require.Positive(t, simplified)
+}
+
+func decodeJSON(text []byte) (v any) {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+	return *valid(&v, decoder.Decode(&v))
+}
+
+// world is a table, and the rows of each of its files.
+type world struct {
+	columns []kind
+	rows    map[string][][]any
+	table   pt.Table
+}
+
+func pick[T any](t *rapid.T, label string, choices ...T) T {
+	return rapid.SampledFrom(choices).Draw(t, label)
+}
+
+func drawWorld(t *rapid.T) *world {
+	w := &world{rows: map[string][][]any{}, table: pt.Table{Version: 3, Schemas: []pt.Schema{{}}, Snapshots: pt.Append()}}
+	for i := range 2 {
+		w.columns = append(w.columns, pick(t, "type", kinds...))
+		w.table.Schemas[0] = append(w.table.Schemas[0], pt.Column{ID: i + 1, Name: fmt.Sprint("c", i), Type: w.columns[i].name})
+	}
+	for id := range 2 {
+		spec := pt.Spec{}
+		for i := range pick(t, "fields", 1, 2, 0) {
+			source := pick(t, "source", 0, 1)
+			transform := pick(t, "transform", slices.Concat(w.columns[source].transforms, []string{"identity", "void"})...)
+			spec = append(spec, pt.Field{ID: 1000 + 2*id + i, Source: source + 1, Name: fmt.Sprint("p", id, i), Transform: transform})
+		}
+		w.table.Specs = append(w.table.Specs, spec)
+		for range 2 {
+			w.table.Snapshots[0].Manifests = append(w.table.Snapshots[0].Manifests, w.drawManifest(t, id))
+		}
+	}
+	return w
+}
+
+// drawManifest draws rows, and puts those of each partition in one file.
+func (w *world) drawManifest(t *rapid.T, specID int) pt.Manifest {
+	m, spec := pt.Manifest{Spec: specID}, w.table.Specs[specID]
+	partitions := make([][]any, len(spec))
+	for range pick(t, "rows", 1, 2, 4, 8) {
+		var row, tuple []any
+		for _, k := range w.columns {
+			if row = append(row, nil); pick(t, "present", true, true, true, false) {
+				row[len(row)-1] = k.parse(pick(t, "value", k.samples...))
+			}
+		}
+		for i, f := range spec {
+			k := w.columns[f.Source-1]
+			v := k.apply(f.Transform, row[f.Source-1])
+			partitions[i], tuple = append(partitions[i], v), append(tuple, k.after(f.Transform).avro(v))
+		}
+		path := fmt.Sprintf("%d/%#v", len(w.table.Snapshots[0].Manifests), tuple)
+		if w.rows[path] = append(w.rows[path], row); len(w.rows[path]) == 1 {
+			m.Entries = append(m.Entries, in(path, tuple...))
+		}
+	}
+	for i, e := range m.Entries {
+		m.Entries[i].With = pt.Object{"record_count": len(w.rows[e.Path])}
+		for column := range w.columns {
+			m.Entries[i].Stats = append(m.Entries[i].Stats, w.drawStat(t, w.rows[e.Path], column))
+		}
+	}
+	for i, f := range spec {
+		s := spreadOf(partitions[i])
+		lower, upper := s.bounds(w.columns[f.Source-1].after(f.Transform))
+		m.Summaries = append(m.Summaries, pt.Summary{Null: s.nulls > 0, NaN: s.nans > 0, Lower: lower, Upper: upper})
+	}
+	return m
+}
+
+func (w *world) drawStat(t *rapid.T, rows [][]any, column int) pt.Stat {
+	var values []any
+	for _, row := range rows {
+		values = append(values, row[column])
+	}
+	k, s := w.columns[column], spreadOf(values)
+	stat := pt.Stat{ID: column + 1, Values: len(rows), Nulls: s.nulls}
+	if stat.Lower, stat.Upper = s.bounds(k); k.isReal() {
+		stat.NaNs = s.nans
+	}
+	switch pick(t, "metrics", "full", "truncated", "counts", "bounds", "none") {
+	case "truncated":
+		if k.name == "string" && s.least != nil {
+			stat.Lower = []byte(k.truncate(s.least, 1).(string))
+			if runes := []rune(s.greatest.(string)); len(runes) > 1 {
+				stat.Upper = []byte(string(runes[0] + 1))
+			}
+		}
+	case "counts":
+		stat.Lower, stat.Upper = nil, nil
+	case "bounds":
+		stat.Values, stat.Nulls = nil, nil
+	case "none":
+		return pt.Stat{}
+	}
+	return stat
+}
+
+var opposites = map[string]string{
+	"lt": "gt-eq", "lt-eq": "gt", "eq": "not-eq", "in": "not-in", "is-null": "not-null", "is-nan": "not-nan", "starts-with": "not-starts-with",
+}
+
+func (w *world) drawFilter(t *rapid.T, depth int) any {
+	switch node := pick(t, "node", "leaf", "leaf", "and", "or", "not"); {
+	case depth == 0 || node == "leaf":
+		return w.drawPredicate(t)
+	case node == "not":
+		return pt.Object{"type": node, "child": w.drawFilter(t, depth-1)}
+	default:
+		return pt.Object{"type": node, "left": w.drawFilter(t, depth-1), "right": w.drawFilter(t, depth-1)}
+	}
+}
+
+func (w *world) drawPredicate(t *rapid.T) any {
+	column := pick(t, "column", 0, 1)
+	k := w.columns[column]
+	p := pt.Object{"term": fmt.Sprint("c", column)}
+	transform := pick(t, "term", slices.Concat(slices.Repeat([]string{"identity"}, 8), k.transforms)...)
+	result := k.after(transform)
+	if result.name == "int" || result.name == "string" {
+		p["term"] = pt.Object{"type": "transform", "transform": transform, "term": p["term"]}
+	} else {
+		transform, result = "identity", k
+	}
+	literal := func() any {
+		text := pick(t, "literal", slices.DeleteFunc(slices.Clone(k.samples), func(s string) bool { return s == "NaN" })...)
+		switch {
+		case transform != "identity":
+			return decodeJSON(valid(json.Marshal(k.apply(transform, k.parse(text)))))
+		case k.name == "int" || k.name == "long" || k.isReal() && !strings.HasSuffix(text, "Infinity"):
+			return json.Number(text)
+		}
+		return text
+	}
+	ops := []string{"lt", "lt-eq", "eq", "in", "is-null"}
+	if k.isReal() {
+		ops = append(ops, "is-nan")
+	} else if result.name == "string" {
+		ops = append(ops, "starts-with", "starts-with")
+	}
+	op := pick(t, "op", ops...)
+	if p["type"] = pick(t, "sign", op, opposites[op]); op == "in" {
+		p["values"] = []any{literal(), literal(), literal()}
+	} else if !strings.HasPrefix(op, "is-") {
+		p["value"] = literal()
+	}
+	return p
+}
+
+// matches evaluates a JSON filter as Java does, with null below every value.
+func (w *world) matches(filter any, row []any) bool {
+	node, ok := filter.(pt.Object)
+	switch {
+	case !ok:
+		return filter.(bool)
+	case node["type"] == "not":
+		return !w.matches(node["child"], row)
+	case node["type"] == "and":
+		return w.matches(node["left"], row) && w.matches(node["right"], row)
+	case node["type"] == "or":
+		return w.matches(node["left"], row) || w.matches(node["right"], row)
+	}
+	k, v := w.term(node["term"], row)
+	for op, opposite := range opposites {
+		if node["type"] == op || node["type"] == opposite {
+			return holds(op, k, v, node) == (node["type"] == op)
+		}
+	}
+	panic(fmt.Sprint("not a filter: ", filter))
+}
+
+func holds(op string, k kind, v any, node pt.Object) bool {
+	against := func(literal any) int { return compare(v, k.parse(fmt.Sprint(literal))) }
+	switch op {
+	case "is-null":
+		return v == nil
+	case "is-nan":
+		return isNaN(v)
+	case "lt":
+		return against(node["value"]) < 0
+	case "lt-eq":
+		return against(node["value"]) <= 0
+	case "eq":
+		return against(node["value"]) == 0
+	case "in":
+		return slices.ContainsFunc(node["values"].([]any), func(literal any) bool { return against(literal) == 0 })
+	}
+	return v != nil && strings.HasPrefix(v.(string), node["value"].(string))
+}
+
+func (w *world) term(term any, row []any) (kind, any) {
+	if o, ok := term.(pt.Object); ok {
+		k, v := w.term(o["term"], row)
+		return k.after(o["transform"].(string)), k.apply(o["transform"].(string), v)
+	}
+	column := term.(string)[1] - '0'
+	return w.columns[column], row[column]
+}
+
+// mustKeep is matches, except that null meets no <, <=, > or >=, even under
+// NOT. That covers every row that SQL would return.
+func (w *world) mustKeep(filter any, row []any, negated bool) bool {
+	node := filter.(pt.Object)
+	switch op := node["type"].(string); op {
+	case "not":
+		return w.mustKeep(node["child"], row, !negated)
+	case "and", "or":
+		left, right := w.mustKeep(node["left"], row, negated), w.mustKeep(node["right"], row, negated)
+		if (op == "and") != negated {
+			return left && right
+		}
+		return left || right
+	case "lt", "lt-eq", "gt", "gt-eq":
+		if _, v := w.term(node["term"], row); v == nil {
+			return false
+		}
+	}
+	return w.matches(node, row) != negated
+}
