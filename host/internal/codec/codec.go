@@ -6,6 +6,8 @@ import (
 
 	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/iceplan/iceplan/host/internal/inflate"
 )
 
 // Codec serves one operation's blocks. The blocks that it returns are valid
@@ -18,7 +20,7 @@ type Codec struct {
 // lane is the reusable state of one goroutine.
 type lane struct {
 	source   bytes.Reader
-	inflater flateReader
+	inflater inflate.Decoder
 	unzstd   *zstd.Decoder
 	deflater *flate.Writer
 	out      []byte

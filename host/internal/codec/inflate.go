@@ -7,10 +7,10 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/iceplan/iceplan/abi"
+	"github.com/iceplan/iceplan/host/internal/inflate"
 )
 
 const (
@@ -24,12 +24,7 @@ const (
 )
 
 // ErrTooLarge says that the first block inflates to more than the limit.
-var ErrTooLarge = errors.New("the block passes the limit")
-
-type flateReader interface {
-	io.Reader
-	flate.Resetter
-}
+var ErrTooLarge = inflate.ErrTooLarge
 
 // Supports reports whether [Codec.Inflate] knows an Avro codec.
 func Supports(name string) bool { return name == abi.CodecDeflate || name == abi.CodecZstandard }
@@ -73,45 +68,46 @@ func (c *Codec) Inflate(ctx context.Context, name string, blocks [][]byte, limit
 	return out, nil
 }
 
-func (l *lane) inflate(ctx context.Context, name string, block []byte, limit int64) ([]byte, error) {
-	r, err := l.reader(name, block)
+func (l *lane) inflate(ctx context.Context, name string, block []byte, limit int64) (_ []byte, err error) {
+	l.out = slices.Grow(l.out, 1) // An empty block must not come out as nil.
 	start := len(l.out)
-	for err == nil {
-		size := len(l.out) - start
-		if len(l.out) == cap(l.out) {
-			l.out = slices.Grow(l.out, max(256<<10, int(min(int64(len(l.out)), limit+1-int64(size)))))
-		}
-		var n int
-		n, err = r.Read(l.out[len(l.out):cap(l.out)])
-		l.out = l.out[:len(l.out)+n]
-		if int64(size+n) > limit {
-			return nil, ErrTooLarge
-		}
-		if err == nil {
-			err = ctx.Err()
-		}
+	if name == abi.CodecDeflate {
+		l.out, err = l.inflater.Append(ctx, l.out, block, limit)
+	} else {
+		err = l.appendZstd(ctx, block, limit)
 	}
-	if !errors.Is(err, io.EOF) || len(block) == 0 {
+	if err != nil {
 		return nil, err
 	}
 	return l.out[start:len(l.out):len(l.out)], nil
 }
 
-func (l *lane) reader(name string, block []byte) (io.Reader, error) {
-	l.source.Reset(block)
-	if name == abi.CodecDeflate {
-		if l.inflater == nil {
-			l.inflater, _ = flate.NewReader(&l.source).(flateReader)
-		}
-		return l.inflater, l.inflater.Reset(&l.source, nil)
-	}
+func (l *lane) appendZstd(ctx context.Context, block []byte, limit int64) (err error) {
 	if l.unzstd == nil {
 		// With a concurrency of 1 it starts no goroutine, so it needs no Close.
-		d, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
-		if err != nil {
-			return nil, err
+		if l.unzstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow)); err != nil {
+			return err
 		}
-		l.unzstd = d
 	}
-	return l.unzstd, l.unzstd.Reset(&l.source)
+	l.source.Reset(block)
+	err = l.unzstd.Reset(&l.source)
+	for start := len(l.out); err == nil; {
+		size := len(l.out) - start
+		if len(l.out) == cap(l.out) {
+			l.out = slices.Grow(l.out, max(256<<10, int(min(int64(len(l.out)), limit+1-int64(size)))))
+		}
+		var n int
+		n, err = l.unzstd.Read(l.out[len(l.out):cap(l.out)])
+		l.out = l.out[:len(l.out)+n]
+		if int64(size+n) > limit {
+			return ErrTooLarge
+		}
+		if err == nil {
+			err = ctx.Err()
+		}
+	}
+	if errors.Is(err, io.EOF) && len(block) > 0 {
+		return nil
+	}
+	return err
 }
