@@ -7,6 +7,7 @@ still do afterwards.
 import sys
 import tempfile
 import uuid
+from functools import partial
 from pathlib import Path
 
 from pyiceberg.catalog.sql import SqlCatalog
@@ -17,9 +18,10 @@ from pyiceberg.typedef import Record
 FILE_IO = {"py-io-impl": "pyiceberg.io.fsspec.FsspecFileIO"}
 
 
-def newest_metadata(folder):
-    version = Path(folder, "metadata/version-hint.text").read_text().strip()
-    return str(next(Path(folder, "metadata").glob(f"v{version}.*metadata.json")))
+def last_two_versions(folder):
+    metadata = Path(folder, "metadata")
+    last = int((metadata / "version-hint.text").read_text())
+    return [str(next(metadata.glob(f"v{n}.*metadata.json"))) for n in (last - 1, last)]
 
 
 def describe(file):
@@ -31,8 +33,17 @@ def plan(table, snapshot_id=None):
     return sorted((describe(task.file), sorted(f.file_path for f in task.delete_files)) for task in tasks)
 
 
+def plan_all(metadata):
+    return plan(StaticTable.from_metadata(metadata, FILE_IO))
+
+
+def plan_first(metadata):
+    table = StaticTable.from_metadata(metadata, FILE_IO)
+    return plan(table, table.snapshots()[0].snapshot_id)
+
+
 def append(catalog, metadata):
-    """Commits one file on top of a metadata file, and returns the plan without it."""
+    """Commits one file on top of a metadata file, and returns the plan with it."""
     table = catalog.register_table(f"db.t{uuid.uuid4().hex}", metadata)
     file = DataFile.from_args(
         content=DataFileContent.DATA,
@@ -62,15 +73,10 @@ def compare(what, action, before, after):
 def main(folders, catalog):
     planned = extended = 0
     for folder in folders:
-        try:
-            after = StaticTable.from_metadata(newest_metadata(folder), FILE_IO)
-        except Exception:
-            raise
-        before = StaticTable.from_metadata(after.metadata.metadata_log[-1].metadata_file, FILE_IO)
-        planned += compare(f"{folder}: the plan", plan, before, after)
-        old = before.snapshots()[0].snapshot_id
-        compare(f"{folder}: snapshot {old}", lambda table, old=old: plan(table, old), before, after)
-        extended += compare(f"{folder}: an append", lambda table: append(catalog, table.metadata_location), before, after)
+        before, after = last_two_versions(folder)
+        planned += compare(f"{folder}: the plan", plan_all, before, after)
+        compare(f"{folder}: the first snapshot", plan_first, before, after)
+        extended += compare(f"{folder}: an append", partial(append, catalog), before, after)
     print(f"PyIceberg planned {planned} and extended {extended} of {len(folders)} tables")
     if min(planned, extended) < 3:
         sys.exit("that is too few to prove anything")

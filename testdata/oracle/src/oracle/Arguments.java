@@ -28,6 +28,11 @@ final class Arguments {
     return words.get(index);
   }
 
+  List<String> wordsFrom(int index) {
+    word(index);
+    return words.subList(index, words.size());
+  }
+
   int count() {
     return words.size();
   }

@@ -7,6 +7,7 @@ import java.util.List;
 import oracle.bench.BenchTables;
 import oracle.bench.Timer;
 import oracle.cases.Suite;
+import oracle.remote.PlanningCheck;
 import oracle.rest.CatalogServer;
 import oracle.rewrites.Appender;
 import oracle.rewrites.RewriteCheck;
@@ -44,6 +45,7 @@ public final class Main {
       case "append" -> Appender.run(args.path(1), args.number("commits", 1));
       case "check-rewrites" -> checkRewrites(args);
       case "serve-catalog" -> CatalogServer.start(args.path(1), args::option);
+      case "check-planning" -> PlanningCheck.run(args.word(1), args.word(2), args.wordsFrom(3));
       case "bench-table" ->
           BenchTables.write(
               args.path(1), args.word(2), Double.parseDouble(args.option("scale", "1")));
