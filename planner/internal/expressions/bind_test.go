@@ -140,13 +140,15 @@ func TestRefusals(t *testing.T) {
 		`fix = 'AB'`:                   "in hex",
 		`dec = 1e-9223372036854775808`: "of type decimal",
 
-		`{"type":"eq","term":"i"`:                "broken JSON",
-		`{"type":"true"} x`:                      "broken JSON",
-		`{"type":"xor"}`:                         "unknown expression type",
-		`{"type":"and","left":true}`:             "wrong operands",
-		`{"type":"eq","term":"i","value":null}`:  "is-null",
-		`{"type":"in","term":"i","value":1}`:     `take "values"`,
-		`{"type":"is-null","term":{"type":"x"}}`: "a term must be",
+		`{"type":"eq","term":"i"`:                  "broken JSON",
+		`{"type":"true"} x`:                        "broken JSON",
+		`{"type":"and ","left":true,"right":true}`: "unknown expression type",
+		`{"type":"lt","term":"l","value":1200.0}`:  "without quotes, a point",
+		`{"type":"xor"}`:                           "unknown expression type",
+		`{"type":"and","left":true}`:               "wrong operands",
+		`{"type":"eq","term":"i","value":null}`:    "is-null",
+		`{"type":"in","term":"i","value":1}`:       `take "values"`,
+		`{"type":"is-null","term":{"type":"x"}}`:   "a term must be",
 	} {
 		_, err := binder(200).Bind(filter)
 		assert.ErrorIs(t, err, abi.CodeInvalidFilter, filter)

@@ -58,6 +58,8 @@ func advice(term *Term, l literal) string {
 	switch kind := term.Type.Kind; {
 	case l.kind == calendar:
 		return "; write a year, a month or an hour as '2024', '2024-01' or '2024-01-15 10'"
+	case kind == types.Int || kind == types.Long:
+		return "; write a whole number, without quotes, a point or an exponent"
 	case kind == types.Date:
 		return "; write a date as '2024-01-15'"
 	case kind == types.Time:

@@ -85,6 +85,8 @@ func (b Binder) build(n *jsonNode) (*Unbound, error) {
 	switch {
 	case o.Err() != nil:
 		return nil, o.Err()
+	case !known && name != "sql" && name != "literal":
+		return nil, fault.Argument("unknown expression type %s", fault.Quote(name))
 	case op.isJunction() && (len(n.operands) == 2 || o.Has("children")):
 		if n.swapped {
 			n.operands[0], n.operands[1] = n.operands[1], n.operands[0]
@@ -98,8 +100,6 @@ func (b Binder) build(n *jsonNode) (*Unbound, error) {
 		return b.parseText(o.Str("text"))
 	case name == "literal":
 		return constant[unboundPredicate](o.Bool("value")), o.Err()
-	case !known:
-		return nil, fault.Argument("unknown expression type %s", fault.Quote(name))
 	case op.isConstant():
 		return &Unbound{Op: op}, nil
 	}
