@@ -45,7 +45,9 @@ public final class Main {
       case "append" -> Appender.run(args.path(1), args.number("commits", 1));
       case "check-rewrites" -> checkRewrites(args);
       case "serve-catalog" -> CatalogServer.start(args.path(1), args::option);
-      case "check-planning" -> PlanningCheck.run(args.word(1), args.word(2), args.wordsFrom(3));
+      case "check-planning" ->
+          PlanningCheck.run(
+              args.word(1), args.word(2), args.wordsFrom(3), args.number("scans", 1000));
       case "bench-table" ->
           BenchTables.write(
               args.path(1), args.word(2), Double.parseDouble(args.option("scale", "1")));

@@ -3,19 +3,20 @@ package oracle.remote;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import oracle.store.SharedTable;
-import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.ContentFileParser;
+import oracle.tables.Values;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableScan;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.expressions.Binder;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.inmemory.InMemoryFileIO;
@@ -23,6 +24,7 @@ import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.util.DeleteFileSet;
 
 /** Compares the tasks that Java's REST client gets from a server with its own plans. */
 public final class PlanningCheck {
@@ -31,10 +33,14 @@ public final class PlanningCheck {
   private int deletes;
   private int problems;
 
+  /** A scan, and the column that it filters by, if any. */
+  private record Case(String name, NestedField filtered, UnaryOperator<TableScan> refine) {}
+
   private PlanningCheck() {}
 
   /** Checks tables, whose namespace is their parent folder. Exits with 1 if any plan differs. */
-  public static void run(String uri, String token, List<String> folders) throws IOException {
+  public static void run(String uri, String token, List<String> folders, int scansEach)
+      throws IOException {
     PlanningCheck check = new PlanningCheck();
     try (RESTCatalog catalog = new RESTCatalog()) {
       // The client's file system is empty, so every task must come from the server.
@@ -44,7 +50,7 @@ public final class PlanningCheck {
         TableIdentifier name =
             TableIdentifier.of(
                 folder.getParent().getFileName().toString(), folder.getFileName().toString());
-        check.compare(SharedTable.open(folder), catalog.loadTable(name));
+        check.compare(SharedTable.open(folder), catalog.loadTable(name), scansEach);
       }
     }
     System.out.printf(
@@ -53,17 +59,33 @@ public final class PlanningCheck {
     System.exit(check.problems == 0 ? 0 : 1);
   }
 
-  private void compare(Table local, Table remote) throws IOException {
-    for (var scan : scans(local).entrySet()) {
-      List<String> want = describe(scan.getValue().apply(local.newScan()));
-      List<String> got = describe(scan.getValue().apply(remote.newScan()));
+  private void compare(Table local, Table remote, int limit) throws IOException {
+    Map<String, List<DeleteFile>> unfiltered = new HashMap<>();
+    plan(local.newScan()).forEach(task -> unfiltered.put(task.file().location(), task.deletes()));
+    for (Case scan : cases(local).stream().limit(limit).toList()) {
+      List<String> want = new ArrayList<>();
+      for (FileScanTask task : plan(scan.refine.apply(local.newScan()))) {
+        DeleteFileSet applied = DeleteFileSet.of(task.deletes());
+        if (scan.filtered != null) {
+          applied.addAll(keyedElsewhere(unfiltered.get(task.file().location()), scan.filtered));
+        }
+        want.add(TaskText.of(local, task, applied));
+        tasks++;
+        deletes += applied.size();
+      }
+      List<String> got = new ArrayList<>();
+      for (FileScanTask task : plan(scan.refine.apply(remote.newScan()))) {
+        got.add(TaskText.of(remote, task, task.deletes()));
+      }
+      Collections.sort(want);
+      Collections.sort(got);
       scans++;
       if (!want.equals(got)) {
         problems++;
         System.err.printf(
-            "%s, %s: %d tasks, not %d%n  missing: %s%n  extra:   %s%n",
+            "%s, %s: %d tasks for %d%n  missing: %s%n  extra:   %s%n",
             local.name(),
-            scan.getKey(),
+            scan.name,
             got.size(),
             want.size(),
             firstNotIn(want, got),
@@ -72,79 +94,72 @@ public final class PlanningCheck {
     }
   }
 
+  /** Gives the deletes that iceplan keeps on purpose: equality-delete-columns, in its docs. */
+  private static List<DeleteFile> keyedElsewhere(List<DeleteFile> files, NestedField filtered) {
+    return files.stream()
+        .filter(file -> file.content() == FileContent.EQUALITY_DELETES)
+        .filter(file -> !file.equalityFieldIds().contains(filtered.fieldId()))
+        .toList();
+  }
+
   private static String firstNotIn(List<String> lines, List<String> others) {
     return lines.stream().filter(line -> !others.contains(line)).findFirst().orElse("none");
   }
 
   /** Gives a scan of each snapshot and ref, and filters on each column at one file's bound. */
-  private static Map<String, UnaryOperator<TableScan>> scans(Table table) throws IOException {
-    Map<String, UnaryOperator<TableScan>> scans = new LinkedHashMap<>();
-    scans.put("everything", scan -> scan);
+  private static List<Case> cases(Table table) throws IOException {
+    List<Case> cases = new ArrayList<>(List.of(new Case("everything", null, scan -> scan)));
+    for (String ref : table.refs().keySet()) {
+      cases.add(new Case("ref " + ref, null, scan -> scan.useRef(ref)));
+    }
     for (Snapshot snapshot : table.snapshots()) {
       long id = snapshot.snapshotId();
-      scans.put("snapshot " + id, scan -> scan.useSnapshot(id));
+      cases.add(new Case("snapshot " + id, null, scan -> scan.useSnapshot(id)));
     }
-    for (String ref : table.refs().keySet()) {
-      scans.put("ref " + ref, scan -> scan.useRef(ref));
-    }
+    List<FileScanTask> files = plan(table.newScan().includeColumnStats());
     for (NestedField column : table.schema().columns()) {
       if (column.type().isPrimitiveType()) {
-        scans.put(
-            "statistics of " + column.name(),
-            scan -> scan.select(column.name()).includeColumnStats(List.of(column.name())));
-        for (Expression filter : filters(table, column)) {
-          scans.put(filter.toString(), scan -> scan.filter(filter));
+        List<String> name = List.of(column.name());
+        cases.add(
+            new Case("stats of " + name, null, scan -> scan.select(name).includeColumnStats(name)));
+        for (Expression filter : filters(files, column)) {
+          cases.add(new Case(filter.toString(), column, scan -> scan.filter(filter)));
         }
       }
     }
-    return scans;
+    return cases;
   }
 
-  private static List<Expression> filters(Table table, NestedField column) throws IOException {
+  private static List<Expression> filters(List<FileScanTask> files, NestedField column) {
     List<Object> bounds = new ArrayList<>();
-    try (CloseableIterable<FileScanTask> plan = table.newScan().includeColumnStats().planFiles()) {
-      for (FileScanTask task : plan) {
-        var lower = task.file().lowerBounds();
-        if (lower != null && lower.containsKey(column.fieldId())) {
-          bounds.add(Conversions.fromByteBuffer(column.type(), lower.get(column.fieldId())));
-        }
+    for (FileScanTask task : files) {
+      var lower = task.file().lowerBounds();
+      if (lower != null && lower.containsKey(column.fieldId())) {
+        bounds.add(Conversions.fromByteBuffer(column.type(), lower.get(column.fieldId())));
       }
     }
+    // Java cannot read an infinity back from its own JSON.
+    bounds.removeIf(bound -> bound instanceof Number n && !Double.isFinite(n.doubleValue()));
     String name = column.name();
     if (bounds.isEmpty()) {
       return List.of(Expressions.isNull(name));
     }
     Object bound = bounds.get(bounds.size() / 2);
     Object value = bound instanceof CharSequence text ? text.toString() : bound;
+    // The upper range of a real is left out: iceplan keeps its NaNs on purpose.
     return List.of(
         Expressions.isNull(name),
         Expressions.equal(name, value),
-        Expressions.greaterThanOrEqual(name, value));
+        Values.isReal(column.type())
+            ? Expressions.lessThanOrEqual(name, value)
+            : Expressions.greaterThanOrEqual(name, value));
   }
 
-  /** Gives a line for each task, sorted, with all that the protocol carries. */
-  private List<String> describe(TableScan scan) throws IOException {
-    List<String> lines = new ArrayList<>();
-    Table table = scan.table();
+  private static List<FileScanTask> plan(TableScan scan) throws IOException {
+    List<FileScanTask> tasks = new ArrayList<>();
     try (CloseableIterable<FileScanTask> plan = scan.planFiles()) {
-      for (FileScanTask task : plan) {
-        List<String> applied =
-            task.deletes().stream()
-                .map(file -> json(table, file.copyWithoutStats()))
-                .sorted()
-                .toList();
-        Expression residual = Binder.bind(table.schema().asStruct(), task.residual(), true);
-        lines.add(json(table, task.file()) + " deletes " + applied + " residual " + residual);
-        if (!(table.io() instanceof InMemoryFileIO)) {
-          tasks++;
-          deletes += applied.size();
-        }
-      }
+      plan.forEach(tasks::add);
     }
-    return lines.stream().sorted().toList();
-  }
-
-  private static String json(Table table, ContentFile<?> file) {
-    return ContentFileParser.toJson(file, table.specs().get(file.specId()));
+    return tasks;
   }
 }
