@@ -139,8 +139,17 @@ func (f *files) list(ctx context.Context, request abi.List) (abi.Listing, error)
 	return abi.Listing{Names: slices.Sorted(slices.Values(names))}, nil
 }
 
-func (f *files) readAhead(ctx context.Context, paths []string) {
-	f.ahead = fetch.StartAhead(ctx, f.readStored, paths, f.call.policy.BufferSize/2)
+// readAhead starts on the files of shards. Their sizes are not given, but the
+// files of one shard add up to about the shard size.
+func (f *files) readAhead(ctx context.Context, shards []abi.Shard) {
+	var guesses []abi.FileRange
+	for _, shard := range shards {
+		for _, path := range shard.Paths {
+			average := f.call.tenant.runtime.options.ShardSize / int64(len(shard.Paths))
+			guesses = append(guesses, abi.FileRange{Path: path, Length: 2 * average})
+		}
+	}
+	f.ahead = fetch.StartAhead(ctx, f.readStored, guesses, f.call.policy.BufferSize/2)
 }
 
 func (f *files) stopReadingAhead() {

@@ -29,11 +29,7 @@ type fork struct {
 // free right now. Waiting for one while holding one could deadlock the pool.
 func (c *call) startFork(ctx context.Context, request abi.Fork) (any, error) {
 	c.endFork()
-	var paths []string
-	for _, shard := range request.Shards {
-		paths = append(paths, shard.Paths...)
-	}
-	c.files.readAhead(ctx, paths)
+	c.files.readAhead(ctx, request.Shards)
 
 	var workers []*worker
 	for c.policy.Workers > 1 && len(workers) < min(c.policy.Workers, len(request.Shards)) {

@@ -64,6 +64,7 @@ func New(ctx context.Context, options Options) (*Runtime, error) {
 		return nil, abi.Errorf(ErrInvalidArgument, "Options.Instances and Options.ShardSize must not be negative")
 	}
 	options.Instances = cmp.Or(options.Instances, max(8, 2*runtime.GOMAXPROCS(0)))
+	options.ShardSize = cmp.Or(options.ShardSize, 2<<20)
 	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
 	options.Storage = maps.Clone(options.Storage)
 	if options.Module == nil {

@@ -14,10 +14,10 @@ import (
 type Ahead struct {
 	source Source
 	budget *semaphore.Weighted
-	// head is the size of a first request, which learns the file's size.
-	head, largest int64
-	cancel        context.CancelFunc
-	running       sync.WaitGroup
+	// least and most bound what one file may take of the budget.
+	least, most int64
+	cancel      context.CancelFunc
+	running     sync.WaitGroup
 
 	mu sync.Mutex
 	// files holds nil for a file that is not started, and loses it once read.
@@ -30,38 +30,40 @@ type prefix struct {
 	Result
 }
 
-// StartAhead begins to read paths in order, holding at most budget bytes.
-func StartAhead(ctx context.Context, source Source, paths []string, budget int64) *Ahead {
+// StartAhead begins to read files in order, holding at most budget bytes. A
+// file's Length is a guess at its size: one that is large enough saves a request.
+func StartAhead(ctx context.Context, source Source, files []abi.FileRange, budget int64) *Ahead {
 	ctx, cancel := context.WithCancel(ctx)
 	budget = max(budget, 1)
 	a := &Ahead{
 		source: source, cancel: cancel, budget: semaphore.NewWeighted(budget),
-		head: max(budget/Concurrency, min(budget, 64<<10)), largest: budget / 2,
-		files: make(map[string]*prefix, len(paths)),
+		least: max(budget/Concurrency, min(budget, 64<<10)), most: budget / 2,
+		files: make(map[string]*prefix, len(files)),
 	}
-	for _, path := range paths {
-		a.files[path] = nil
+	for _, file := range files {
+		a.files[file.Path] = nil
 	}
-	a.running.Go(func() { a.walk(ctx, paths) })
+	a.running.Go(func() { a.walk(ctx, files) })
 	return a
 }
 
-func (a *Ahead) walk(ctx context.Context, paths []string) {
+func (a *Ahead) walk(ctx context.Context, files []abi.FileRange) {
 	inFlight := semaphore.NewWeighted(Concurrency)
-	for _, path := range paths {
-		if inFlight.Acquire(ctx, 1) != nil || a.budget.Acquire(ctx, a.head) != nil {
+	for _, file := range files {
+		path, head := file.Path, max(a.least, min(file.Length, a.most))
+		if inFlight.Acquire(ctx, 1) != nil || a.budget.Acquire(ctx, head) != nil {
 			return
 		}
 		p := a.claim(path)
 		if p == nil {
-			a.budget.Release(a.head)
+			a.budget.Release(head)
 			inFlight.Release(1)
 			continue
 		}
 		a.running.Go(func() {
 			defer inFlight.Release(1)
 			defer close(p.ready)
-			p.Result = a.load(ctx, path)
+			p.Result = a.load(ctx, path, head)
 		})
 	}
 }
@@ -77,12 +79,12 @@ func (a *Ahead) claim(path string) *prefix {
 	return a.files[path]
 }
 
-// load reads a file's head, and its rest if the budget has room right now.
-func (a *Ahead) load(ctx context.Context, path string) Result {
+// load reads as much of a file as is held of the budget, and the rest if the
+// budget has room right now.
+func (a *Ahead) load(ctx context.Context, path string, held int64) Result {
 	var r Result
-	held := a.head
-	r.Data, r.Size, r.Err = a.source(ctx, abi.FileRange{Path: path, Length: a.head})
-	if r.Err == nil && r.Size > held && r.Size <= a.largest && a.budget.TryAcquire(r.Size-held) {
+	r.Data, r.Size, r.Err = a.source(ctx, abi.FileRange{Path: path, Length: held})
+	if r.Err == nil && r.Size > held && r.Size <= a.most && a.budget.TryAcquire(r.Size-held) {
 		held = r.Size
 		r = complete(ctx, a.source, abi.FileRange{Path: path, Length: r.Size}, r.Data, r.Size)
 	}

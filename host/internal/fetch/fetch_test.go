@@ -35,12 +35,12 @@ func (f *slowFiles) read(_ context.Context, r abi.FileRange) ([]byte, int64, err
 	return data, int64(len(f.content)), nil
 }
 
-func numbered(n int) (paths []string, ranges []abi.FileRange) {
+func numbered(n int) (files, ranges []abi.FileRange) {
 	for i := range n {
-		paths = append(paths, strconv.Itoa(i))
-		ranges = append(ranges, abi.FileRange{Path: paths[i], Length: 4 << 20})
+		files = append(files, abi.FileRange{Path: strconv.Itoa(i)})
+		ranges = append(ranges, abi.FileRange{Path: strconv.Itoa(i), Length: 4 << 20})
 	}
-	return paths, ranges
+	return files, ranges
 }
 
 // These tests run on synctest's clock, which counts round trips and not real time.
@@ -71,9 +71,9 @@ func TestABatchStopsNearItsAllowance(t *testing.T) {
 func TestReadingAheadHidesLatencyFromASerialReader(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		files := &slowFiles{content: make([]byte, 8<<10), delay: roundTrip}
-		paths, ranges := numbered(1000)
+		unsized, ranges := numbered(1000)
 		start := time.Now()
-		ahead := StartAhead(t.Context(), files.read, paths, 32<<20)
+		ahead := StartAhead(t.Context(), files.read, unsized, 32<<20)
 		defer ahead.Stop()
 		for _, r := range ranges {
 			data, _, err := ahead.Read(t.Context(), r)
@@ -89,8 +89,8 @@ func TestReadingAheadKeepsToItsBudget(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const budget = 1 << 20
 		files := &slowFiles{content: make([]byte, 100<<10)}
-		paths, ranges := numbered(100)
-		ahead := StartAhead(t.Context(), files.read, paths, budget)
+		unsized, ranges := numbered(100)
+		ahead := StartAhead(t.Context(), files.read, unsized, budget)
 		defer ahead.Stop()
 		for i, r := range ranges[:50] {
 			synctest.Wait()
@@ -107,7 +107,8 @@ func TestReadingAheadGivesTheSameBytes(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		content := bytes.Repeat([]byte("0123456"), rapid.IntRange(0, 30).Draw(rt, "size"))
 		files := &slowFiles{content: content}
-		ahead := StartAhead(t.Context(), files.read, []string{"a", "b", "a"}, rapid.Int64Range(1, 500).Draw(rt, "budget"))
+		guesses := []abi.FileRange{{Path: "a"}, {Path: "b", Length: 1000}, {Path: "a"}}
+		ahead := StartAhead(t.Context(), files.read, guesses, rapid.Int64Range(1, 500).Draw(rt, "budget"))
 		defer ahead.Stop()
 		for range 6 {
 			offset, length := rapid.IntRange(0, 250).Draw(rt, "offset"), rapid.IntRange(0, 250).Draw(rt, "length")

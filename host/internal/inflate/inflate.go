@@ -1,13 +1,15 @@
 // Package inflate decodes raw deflate (RFC 1951) from memory to memory.
 //
-// Inflating is half of the work of a selective plan. A streaming reader takes
+// Inflating is most of the host's work in a plan. A streaming reader takes
 // its input a byte at a time and copies its output through a window. With both
 // sides in memory, we load eight bytes at once and use the output as the window.
 package inflate
 
 import (
+	"context"
 	"encoding/binary"
 	"errors"
+	"math"
 	"slices"
 )
 
@@ -22,11 +24,15 @@ const (
 	// slack is what one round of decoding may write: a match that is copied 16
 	// bytes at a time.
 	slack = maxMatch + 16
+	// runOutput is the most that is decoded between checks of the limit and the context.
+	runOutput = 1 << 20
 )
 
 // Decoder holds reusable tables. The zero value is ready to use.
 type Decoder struct {
 	literals, distances table
+	// fixed says that the tables hold the fixed codes.
+	fixed bool
 
 	src []byte
 	// pos may pass the end of src, where the input reads as zeros.
@@ -44,9 +50,9 @@ type Decoder struct {
 // Append inflates src onto dst, adding at most limit bytes. It ignores bytes
 // after the end of the stream. Whatever the error, it returns a buffer that
 // starts with dst.
-func (d *Decoder) Append(dst, src []byte, limit int) ([]byte, error) {
+func (d *Decoder) Append(ctx context.Context, dst, src []byte, limit int64) ([]byte, error) {
 	d.src, d.pos, d.input, d.have = src, 0, 0, 0
-	d.out, d.start, d.end, d.limit = dst[:cap(dst)], len(dst), len(dst), limit
+	d.out, d.start, d.end, d.limit = dst[:cap(dst)], len(dst), len(dst), int(min(limit, math.MaxInt32))
 	var err error
 	for last := false; !last && err == nil; {
 		last = d.take(1) == 1
@@ -55,16 +61,16 @@ func (d *Decoder) Append(dst, src []byte, limit int) ([]byte, error) {
 			err = d.stored()
 		case 1:
 			d.fixedCodes()
-			err = d.compressed()
+			err = d.compressed(ctx)
 		case 2:
 			if err = d.dynamicCodes(); err == nil {
-				err = d.compressed()
+				err = d.compressed(ctx)
 			}
 		default:
 			err = ErrCorrupt
 		}
 		if err == nil {
-			err = d.check()
+			err = d.check(ctx)
 		}
 	}
 	dst, d.src, d.out = d.out[:d.end], nil, nil
@@ -72,14 +78,14 @@ func (d *Decoder) Append(dst, src []byte, limit int) ([]byte, error) {
 }
 
 // check fails once we have used more input than there is, or made too much output.
-func (d *Decoder) check() error {
+func (d *Decoder) check(ctx context.Context) error {
 	switch {
 	case d.pos-int(d.have/8) > len(d.src):
 		return ErrCorrupt
 	case d.end-d.start > d.limit:
 		return ErrTooLarge
 	default:
-		return nil
+		return ctx.Err()
 	}
 }
 
@@ -137,6 +143,10 @@ var fixedLengths = slices.Concat(slices.Repeat([]uint8{8}, 144), slices.Repeat([
 	slices.Repeat([]uint8{7}, 24), slices.Repeat([]uint8{8}, 8), slices.Repeat([]uint8{5}, 32))
 
 func (d *Decoder) fixedCodes() {
+	if d.fixed {
+		return
+	}
+	d.fixed = true
 	d.literals.build(fixedLengths[:288], literalSymbols[:], literalBits)
 	d.distances.build(fixedLengths[288:], distanceSymbols[:], distanceBits)
 }
@@ -144,6 +154,7 @@ func (d *Decoder) fixedCodes() {
 var lengthOrder = [...]int{16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15}
 
 func (d *Decoder) dynamicCodes() error {
+	d.fixed = false
 	literals, distances, codeLengths := 257+d.take(5), 1+d.take(5), 4+d.take(4)
 	var header [len(lengthOrder)]uint8
 	for _, symbol := range lengthOrder[:codeLengths] {
@@ -185,7 +196,7 @@ func (d *Decoder) dynamicCodes() error {
 }
 
 // compressed decodes a block's symbols, in runs that need no checks of their own.
-func (d *Decoder) compressed() error {
+func (d *Decoder) compressed(ctx context.Context) error {
 	for {
 		d.reserve(slack + 1)
 		src := d.src
@@ -201,7 +212,7 @@ func (d *Decoder) compressed() error {
 		ended, err := d.run(src)
 		d.pos += base
 		if err == nil {
-			err = d.check()
+			err = d.check(ctx)
 		}
 		if ended || err != nil {
 			return err

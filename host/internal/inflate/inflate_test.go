@@ -19,7 +19,7 @@ import (
 func agree(t *testing.T, d *Decoder, src []byte) {
 	const limit, prefix = 1 << 20, "earlier output"
 	want, wantErr := io.ReadAll(io.LimitReader(flate.NewReader(bytes.NewReader(src)), limit+1))
-	got, err := d.Append([]byte(prefix), src, limit)
+	got, err := d.Append(t.Context(), []byte(prefix), src, limit)
 	switch {
 	case len(want) > limit:
 		require.Error(t, err)
@@ -99,12 +99,24 @@ func TestAgreesWithTheStandardLibrary(t *testing.T) {
 func TestLimit(t *testing.T) {
 	d := new(Decoder)
 	for _, src := range streams(t, rand.New(rand.NewPCG(3, 4)), 100_000) {
-		whole, err := d.Append(nil, src, 1<<20)
+		whole, err := d.Append(t.Context(), nil, src, 1<<20)
 		require.NoError(t, err)
-		_, err = d.Append(whole, src, len(whole))
+		_, err = d.Append(t.Context(), whole, src, int64(len(whole)))
 		require.NoError(t, err)
-		_, err = d.Append(nil, src, len(whole)-1)
+		_, err = d.Append(t.Context(), nil, src, int64(len(whole)-1))
 		require.ErrorIs(t, err, ErrTooLarge)
+	}
+}
+
+func TestOutputThatSpansRunsAndBuffers(t *testing.T) {
+	for _, src := range streams(t, rand.New(rand.NewPCG(7, 8)), 3*runOutput) {
+		want, err := io.ReadAll(flate.NewReader(bytes.NewReader(src)))
+		require.NoError(t, err)
+		for _, dst := range [][]byte{nil, make([]byte, 0, 4*runOutput)} {
+			got, err := new(Decoder).Append(t.Context(), dst, src, 1<<30)
+			require.NoError(t, err)
+			require.True(t, bytes.Equal(want, got))
+		}
 	}
 }
 
@@ -126,7 +138,7 @@ func BenchmarkManifests(b *testing.B) {
 		for b.Loop() {
 			out = out[:0]
 			for _, block := range blocks {
-				out, _ = d.Append(out, block, 1<<30)
+				out, _ = d.Append(b.Context(), out, block, 1<<30)
 			}
 		}
 		b.SetBytes(int64(len(out)))

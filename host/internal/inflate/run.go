@@ -6,7 +6,7 @@ import "encoding/binary"
 // This is the hot loop: its state is in locals, so that it stays in registers.
 func (d *Decoder) run(src []byte) (ended bool, err error) {
 	input, have, pos := d.input, d.have, d.pos
-	out, end := d.out, d.end
+	out, end := d.out[:min(len(d.out), d.end+runOutput)], d.end
 	for pos+8 <= len(src) && end+slack <= len(out) {
 		// 56 bits hold the longest match (15+5+15+13), or several literals.
 		input |= binary.LittleEndian.Uint64(src[pos:]) << (have & 63)
