@@ -1,0 +1,76 @@
+import { platform } from "#platform";
+import { NAMED_PLACES } from "../policy.js";
+import { LOCAL, schemeOf } from "./locations.js";
+
+/** A set of allowed places. Each covers itself and everything below it, by whole path segments. */
+export class AllowList {
+  #places;
+  /** @type {Promise<(string | null)[]> | undefined} */
+  #realPlaces;
+
+  /**
+   * @param {string[]} places From a policy.
+   * @param {string[]} named What `NAMED_PLACES` stands for.
+   */
+  constructor(places, named) {
+    this.#places = places
+      .flatMap((place) => (place === NAMED_PLACES ? named : place && platform.absolute(place)))
+      .filter(Boolean);
+  }
+
+  /**
+   * Returns an allowed path in the form in which to use it, which for a local one is without
+   * symbolic links. Returns null for any other.
+   *
+   * @param {string} path
+   * @param {"follow" | "entry"} mode Creating or deleting acts on a link, not on its target.
+   * @returns {Promise<string | null>}
+   */
+  async check(path, mode) {
+    if (schemeOf(path) !== LOCAL) {
+      const covers = (/** @type {string} */ place) => {
+        const rest = below(lowerScheme(path), lowerScheme(place));
+        return schemeOf(place) !== LOCAL && rest !== null && !mayClimb(rest);
+      };
+      return this.#places.some(covers) ? path : null;
+    }
+    const { local } = platform;
+    const places = this.#places.filter((place) => schemeOf(place) === LOCAL);
+    if (!local || places.length === 0) return null;
+    this.#realPlaces ??= Promise.all(places.map((place) => local.realPath(place, "follow")));
+    const [real, realPlaces] = await Promise.all([local.realPath(path, mode), this.#realPlaces]);
+    return real && realPlaces.some((place) => place && below(real, place) !== null) ? real : null;
+  }
+}
+
+/** @param {string} url */
+function lowerScheme(url) {
+  return url.replace(/^[^:]*/, (scheme) => scheme.toLowerCase());
+}
+
+/**
+ * Returns what follows a place in a path, if the place ends at a whole segment.
+ *
+ * @param {string} path
+ * @param {string} place
+ */
+function below(path, place) {
+  const prefix = place.replace(/\/$/, "");
+  const rest = path.slice(prefix.length);
+  return path.startsWith(prefix) && (rest === "" || rest.startsWith("/")) ? rest : null;
+}
+
+/**
+ * Whether some client, proxy or server could read a ".." segment in a URL's path. Keys are opaque,
+ * so we refuse and never clean.
+ *
+ * @param {string} path
+ */
+function mayClimb(path) {
+  const plain = path
+    .replace(/[\t\r\n]/g, "")
+    .replace(/%(25)*2e/gi, ".")
+    .replace(/%(25)*(2f|5c)|\\/gi, "/");
+  // A URL parser also drops control characters and spaces from the end.
+  return plain.split("/").some((segment) => /^\s*\.\.[\0- ]*([?#;]|$)/.test(segment));
+}

@@ -1,0 +1,147 @@
+/** @import { CommitResult } from "../contracts.js" */
+/** @import { Step } from "../sandbox/instance.js" */
+/** @import { Wire } from "../sandbox/wire.js" */
+/** @import { Call } from "./call.js" */
+import { platform } from "#platform";
+import { randomBytes } from "../bytes.js";
+import { IceplanError } from "../errors.js";
+import { codeOf, messageOf } from "../failures.js";
+import { answerWith, DECLINED, operate } from "./operation.js";
+import { Scope } from "./scope.js";
+import { Writer } from "./writer.js";
+
+/** How long a rewrite may go on after it was told to stop, in milliseconds. */
+const GRACE_PERIOD = 30_000;
+
+/** Serves one rewrite. Unlike a plan, it is never abandoned: the guest is told to stop, and cleans up. */
+export class Rewriter {
+  #call;
+  #request;
+  #choose;
+  #writer;
+  #scratch;
+  #grace = new Scope();
+
+  /**
+   * @param {Call} call
+   * @param {Wire} request
+   * @param {(manifests: Wire[]) => Promise<boolean[]>} choose
+   */
+  constructor(call, request, choose) {
+    this.#call = call;
+    this.#request = request;
+    this.#choose = choose;
+    this.#writer = new Writer(call, request);
+    this.#scratch = platform.local?.newScratch(call.context.tempDir);
+  }
+
+  /** @returns {Promise<Wire>} */
+  async run() {
+    const call = this.#call;
+    const writer = this.#writer;
+    this.#grace.follow(call.scope.signal, GRACE_PERIOD);
+    // It stays false if the instance dies, or one of the caller's functions throws.
+    let guestEnded = false;
+    try {
+      return await call.withInstance(call.scope, async (instance) => {
+        let serving = false;
+        try {
+          return await operate(instance, "rewrite", call.complete(this.#request), async (step) => {
+            serving = true;
+            const answer = await answerWith(() => this.#serve(step));
+            // A commit's outcome always reaches the guest.
+            if (step.kind !== "commit") this.#grace.check();
+            serving = false;
+            return answer;
+          });
+        } finally {
+          guestEnded = instance.alive && !serving;
+        }
+      });
+    } catch (cause) {
+      if (!writer.mayBeCommitted) {
+        if (!guestEnded) await writer.deleteOwn(this.#grace);
+      } else if (codeOf(cause) !== "commit-unknown" && (!guestEnded || writer.committed)) {
+        const message =
+          `the rewrite of ${call.source.name} stopped after it sent its commit, ` +
+          `which may have been applied; nothing was deleted: ${messageOf(cause)}`;
+        throw new IceplanError("commit-unknown", message, { cause });
+      }
+      throw cause;
+    } finally {
+      this.#grace.close();
+      await this.#scratch?.close();
+    }
+  }
+
+  /**
+   * Deletes, a commit that has begun, and whatever follows one that may have been applied all
+   * outlast the caller's signal.
+   *
+   * @param {Step} step
+   * @returns {Promise<Wire>}
+   */
+  async #serve(step) {
+    const { kind, body } = step;
+    if (kind === "delete") return this.#writer.delete(body, this.#grace);
+    if (kind === "commit") return encodeOutcome(await this.#commit(body));
+
+    const scope = this.#writer.mayBeCommitted ? this.#grace : this.#call.scope;
+    scope.check();
+    switch (kind) {
+      case "now":
+        return { "time-ms": Date.now(), random: randomBytes(16) };
+      case "sleep":
+        return scope.sleep(Number(body.ms ?? 0));
+      case "choose":
+        return scope.wait(this.#choose(body ?? []));
+      case "deflate":
+        return platform.deflate ? { blocks: await Promise.all(body.blocks.map(platform.deflate)) } : DECLINED;
+      case "spill":
+        if (!this.#scratch) return DECLINED;
+        this.#call.meter.add("bytesSpilled", body.data.length);
+        scope.check();
+        return this.#scratch.append(body.run ?? 0, body.data);
+      case "unspill":
+        return { data: await this.#scratch?.read(body.run ?? 0, Number(body.offset ?? 0), Number(body.length)) };
+      case "write":
+        return this.#writer.write(body, scope);
+      case "move":
+        return this.#writer.move(body, scope);
+      case "load": {
+        const { metadataLocation } = await this.#call.load(scope);
+        this.#writer.follow(metadataLocation);
+        return { "metadata-location": metadataLocation };
+      }
+      default:
+        return this.#call.serve(step, scope);
+    }
+  }
+
+  /**
+   * @param {Wire} body
+   * @returns {Promise<CommitResult>}
+   */
+  async #commit(body) {
+    const { signal } = this.#call.scope;
+    // An error answer would mean "unknown", and leave the files behind.
+    if (signal.aborted) return { outcome: "refused", error: signal.reason };
+    const commit = {
+      baseLocation: body["base-location"] ?? "",
+      metadataLocation: body["metadata-location"] ?? "",
+      metadata: body.metadata ?? new Uint8Array(),
+      request: body.request ?? "",
+    };
+    return this.#writer.commit(commit, this.#grace);
+  }
+}
+
+/** @param {CommitResult} result */
+function encodeOutcome({ outcome, error, metadataLocation }) {
+  return {
+    outcome,
+    conflict: outcome === "refused" && codeOf(error) === "conflict",
+    error: error ? { code: codeOf(error), message: messageOf(error) } : null,
+    "metadata-location": metadataLocation,
+  };
+}

@@ -1,0 +1,44 @@
+// From the caller's arguments to the ABI's refinements.
+
+/** @import { Filter } from "./filters.js" */
+/** @import { Field, Schema } from "./model.js" */
+/** @import { Wire } from "./sandbox/wire.js" */
+import { IceplanError } from "./errors.js";
+
+/**
+ * Refuses an id that was rounded or would wrap, and so could name another snapshot.
+ *
+ * @param {bigint} id
+ */
+export function snapshotId(id) {
+  if ((typeof id === "bigint" && BigInt.asIntN(64, id) === id) || Number.isSafeInteger(id)) return id;
+  throw new IceplanError("invalid-argument", `a snapshot id must be a 64-bit bigint, not the ${typeof id} ${id}`);
+}
+
+/** @param {Date | number} time */
+export function asOfTime(time) {
+  if (Number.isSafeInteger(Number(time))) return { op: "as-of-time", id: Number(time) };
+  throw new IceplanError("invalid-argument", `${time} is not a Date, or milliseconds since 1970`);
+}
+
+/** @param {Filter} value */
+export function filter(value) {
+  if (typeof value === "string") return value;
+  // Taken as no filter at all, a mistake would go unseen.
+  if (typeof value?.json !== "string")
+    throw new IceplanError("invalid-filter", "a filter must be text or an Expression");
+  return value.json;
+}
+
+/** @param {Schema} value */
+export function schema({ schemaId, identifierFieldIds, fields }) {
+  return { "schema-id": schemaId, "identifier-field-ids": identifierFieldIds, fields: fields.map(field) };
+}
+
+/**
+ * @param {Field} value
+ * @returns {Wire}
+ */
+function field({ initialDefault, writeDefault, fields, ...rest }) {
+  return { ...rest, "initial-default": initialDefault, "write-default": writeDefault, fields: fields?.map(field) };
+}

@@ -1,0 +1,35 @@
+/**
+ * A row filter, from the builders in `filters` or from a plan. Wherever one is taken, so is SQL-like
+ * text such as `"ts >= '2024-01-15' AND region IN ('eu', 'us')"`.
+ */
+export class Expression {
+  /**
+   * @internal
+   * @param {string} json
+   * @param {string} [text]
+   */
+  constructor(json, text = "") {
+    /**
+     * The filter as JSON text, which for one from a plan is the REST catalog's form. It is left as
+     * text because `JSON.parse` would round 64-bit literals.
+     *
+     * @readonly
+     */
+    this.json = json;
+    /**
+     * The filter as SQL-like text, if it came from text or from a plan.
+     *
+     * @readonly
+     */
+    this.text = text;
+  }
+
+  /** Whether this is the constant true. A task with such a residual needs no filtering. */
+  get isAlwaysTrue() {
+    return this.json === "true" || this.json === '{"type":"true"}';
+  }
+
+  toString() {
+    return this.text || this.json;
+  }
+}

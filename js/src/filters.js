@@ -1,0 +1,165 @@
+// Builders of filters. Put values that others supply in these, and not in text.
+
+import { IceplanError } from "./errors.js";
+import { Expression } from "./expression.js";
+import { messageOf } from "./failures.js";
+import { RawJSON, stringify } from "./json.js";
+
+/** @typedef {string | Expression} Filter SQL-like text, or an expression. */
+
+/**
+ * What a predicate tests: a column's name, with dots for nested fields, or a transform of one.
+ *
+ * @typedef {string | Transform} Term
+ */
+
+/** @typedef {{ type: "transform", transform: string, term: string }} Transform */
+
+/**
+ * Strings also spell dates, times, decimals and UUIDs, as they do in text.
+ *
+ * @typedef {boolean | number | bigint | string | Uint8Array | Date} Literal
+ */
+
+/** @type {WeakMap<Expression, { type: string, children: RawJSON[] }>} */
+const junctions = new WeakMap();
+
+/** Matches every row. */
+export const alwaysTrue = new Expression("true", "true");
+
+/** Matches no row. */
+export const alwaysFalse = new Expression("false", "false");
+
+/**
+ * A filter from SQL-like text.
+ *
+ * @param {string} text
+ */
+export function where(text) {
+  return new Expression(stringify({ type: "sql", text }), text);
+}
+
+/**
+ * A filter from the REST catalog's JSON form.
+ *
+ * @param {string | object} json Text, or an object, which may hold bigints.
+ */
+export function fromJSON(json) {
+  if (typeof json !== "string") return new Expression(stringify(json));
+  try {
+    // Text that is not one whole value could change the meaning of a filter that it is put in.
+    JSON.parse(json);
+  } catch (cause) {
+    throw new IceplanError("invalid-filter", `a filter is not valid JSON: ${messageOf(cause)}`, { cause });
+  }
+  return new Expression(json);
+}
+
+/** @param {Filter[]} filters */
+export const and = (...filters) => connect("and", filters, alwaysTrue);
+/** @param {Filter[]} filters */
+export const or = (...filters) => connect("or", filters, alwaysFalse);
+/** @param {Filter} filter */
+export const not = (filter) => fromJSON({ type: "not", child: node(filter) });
+
+/** @type {(term: Term) => Expression} */
+export const isNull = (term) => fromJSON({ type: "is-null", term });
+/** @type {(term: Term) => Expression} */
+export const notNull = (term) => fromJSON({ type: "not-null", term });
+/** @type {(term: Term) => Expression} */
+// biome-ignore lint/suspicious/noShadowRestrictedNames: It is Iceberg's name, and is reached as `filters.isNaN`.
+export const isNaN = (term) => fromJSON({ type: "is-nan", term });
+/** @type {(term: Term) => Expression} */
+export const notNaN = (term) => fromJSON({ type: "not-nan", term });
+
+export const equal = comparison("eq");
+export const notEqual = comparison("not-eq");
+export const lessThan = comparison("lt");
+export const lessThanOrEqual = comparison("lt-eq");
+export const greaterThan = comparison("gt");
+export const greaterThanOrEqual = comparison("gt-eq");
+export const startsWith = comparison("starts-with");
+export const notStartsWith = comparison("not-starts-with");
+export const isIn = membership("in");
+export const notIn = membership("not-in");
+
+/** The years since 1970. @param {string} column */
+export const year = (column) => transform("year", column);
+/** The months since 1970. @param {string} column */
+export const month = (column) => transform("month", column);
+/** The date. @param {string} column */
+export const day = (column) => transform("day", column);
+/** The hours since 1970. @param {string} column */
+export const hour = (column) => transform("hour", column);
+/** The hash bucket, from 0 to `count - 1`. @type {(column: string, count: number) => Transform} */
+export const bucket = (column, count) => transform(`bucket[${count}]`, column);
+/** The value cut to a width. @type {(column: string, width: number) => Transform} */
+export const truncate = (column, width) => transform(`truncate[${width}]`, column);
+
+/** @type {(name: string, column: string) => Transform} */
+const transform = (name, column) => ({ type: "transform", transform: name, term: column });
+
+/** @param {Filter} filter */
+function node(filter) {
+  return new RawJSON((typeof filter === "string" ? where(filter) : filter).json);
+}
+
+/**
+ * @param {"and" | "or"} type
+ * @param {Filter[]} filters
+ * @param {Expression} empty
+ */
+function connect(type, filters, empty) {
+  if (filters.length === 0) return empty;
+  // Folding a long list in pairs must not count as deep nesting.
+  const children = filters.flatMap((filter) => {
+    const junction = typeof filter === "string" ? undefined : junctions.get(filter);
+    return junction?.type === type ? junction.children : node(filter);
+  });
+  const expression = fromJSON({ type, children });
+  junctions.set(expression, { type, children });
+  return expression;
+}
+
+/**
+ * @param {string} type
+ * @returns {(term: Term, value: Literal) => Expression}
+ */
+function comparison(type) {
+  return (term, value) => fromJSON({ type, term, value: literal(term, value) });
+}
+
+/**
+ * @param {string} type
+ * @returns {(term: Term, values: Iterable<Literal>) => Expression}
+ */
+function membership(type) {
+  return (term, values) => {
+    if (typeof values === "string") throw refusal(term, "the values must be a list, and not one string");
+    return fromJSON({ type, term, values: Array.from(values, (value) => literal(term, value)) });
+  };
+}
+
+/**
+ * @param {Term} term
+ * @param {Literal} value
+ */
+function literal(term, value) {
+  if (value === null || value === undefined) throw refusal(term, `the value is ${value}; use isNull or notNull`);
+  if (value instanceof Date) {
+    if (Number.isNaN(value.getTime())) throw refusal(term, "the date is invalid");
+    // UTC without an offset, and midnight as a bare date, fit dates and both kinds of timestamp.
+    return value.toISOString().replace(/(T00:00:00\.000)?Z$/, "");
+  }
+  if (typeof value === "object" && !(value instanceof Uint8Array)) throw refusal(term, "an object cannot be a value");
+  return value;
+}
+
+/**
+ * @param {Term} term
+ * @param {string} reason
+ */
+function refusal(term, reason) {
+  const column = typeof term === "string" ? term : term.term;
+  return new IceplanError("invalid-filter", `cannot filter on ${column}: ${reason}`);
+}

@@ -1,0 +1,24 @@
+// Plans scans of Apache Iceberg tables and rewrites their manifests. docs/javascript.md is the guide.
+
+export * from "./catalog/rest.js";
+export * from "./collect.js";
+export * from "./contracts.js";
+export * from "./errors.js";
+export * from "./expression.js";
+export * as filters from "./filters.js";
+export * from "./inspection.js";
+export * from "./model.js";
+export * from "./module.js";
+export { NAMED_PLACES } from "./policy.js";
+export * from "./rewrite.js";
+export * from "./runtime.js";
+export * from "./scan.js";
+export * from "./scan-kinds.js";
+export * from "./storage/folder.js";
+export * from "./storage/http.js";
+export * from "./storage/s3.js";
+export * from "./table.js";
+export * from "./task-json.js";
+
+/** @typedef {import("./filters.js").Filter} Filter */
+/** @typedef {import("./policy.js").Policy} Policy */

@@ -1,0 +1,127 @@
+/** @import { CallOptions } from "./contracts.js" */
+/** @import { Field, Value } from "./model.js" */
+import { Call } from "./call/call.js";
+import * as decode from "./decode.js";
+import { asOfTime, snapshotId } from "./encode.js";
+import { entriesOf } from "./sandbox/wire.js";
+
+/** @typedef {Value | Cell[] | { [key: string]: Cell }} Cell A struct or a map is an object. */
+/** @typedef {Record<string, Cell>} Row By column name, in the columns' order. */
+
+/** Reads a metadata table. Like a scan, it is immutable. */
+export class Inspection {
+  #version;
+  #request;
+
+  /**
+   * @internal
+   * @param {import("./version.js").Version} version
+   * @param {{ table: string, refinements: object[], offset?: number, limit?: number }} request
+   */
+  constructor(version, request) {
+    this.#version = version;
+    this.#request = request;
+  }
+
+  /** @param {bigint} id */
+  useSnapshot(id) {
+    return this.#refine({ op: "use-snapshot", id: snapshotId(id) });
+  }
+
+  /** @param {string} name */
+  useRef(name) {
+    return this.#refine({ op: "use-ref", name });
+  }
+
+  /** @param {Date | number} time */
+  asOfTime(time) {
+    return this.#refine(asOfTime(time));
+  }
+
+  /** @param {string} text A date, a timestamp or milliseconds. */
+  asOf(text) {
+    return this.#refine({ op: "as-of-time", value: text });
+  }
+
+  /**
+   * Keeps some top-level columns.
+   *
+   * @param {string[]} columns
+   */
+  select(...columns) {
+    return this.#refine({ op: "select", names: columns });
+  }
+
+  /**
+   * Skips the first rows.
+   *
+   * @param {number} rows
+   */
+  offset(rows) {
+    return new Inspection(this.#version, { ...this.#request, offset: rows });
+  }
+
+  /**
+   * Stops after so many rows.
+   *
+   * @param {number} rows
+   */
+  limit(rows) {
+    return new Inspection(this.#version, { ...this.#request, limit: rows });
+  }
+
+  /**
+   * Returns the columns without reading any row.
+   *
+   * @param {CallOptions} [options]
+   * @returns {Promise<Field[]>}
+   */
+  columns(options = {}) {
+    return Call.make(this.#version, "inspect", options, async (call) => {
+      /** @type {Field[]} */
+      const columns = [];
+      const outputs = { columns: (/** @type {unknown} */ body) => columns.push(...decode.list(body, decode.field)) };
+      await call.run({ ...this.#request, limit: 0 }, outputs);
+      return columns;
+    });
+  }
+
+  /**
+   * @param {CallOptions} [options]
+   * @returns {AsyncGenerator<Row, void, undefined>}
+   */
+  rows(options = {}) {
+    return Call.stream(this.#version, "inspect", options, (call, emit) => {
+      /** @type {Field[]} */
+      let columns = [];
+      /** @type {(cells: unknown[]) => Row} */
+      const row = (cells) => Object.fromEntries(columns.map((column, i) => [column.name, cell(cells[i], column)]));
+      return call.run(this.#request, {
+        columns(body) {
+          columns = decode.list(body, decode.field);
+        },
+        rows: (batch) => emit(decode.list(batch, row)),
+      });
+    });
+  }
+
+  /** @param {object} refinement */
+  #refine(refinement) {
+    const refinements = [...this.#request.refinements, refinement];
+    return new Inspection(this.#version, { ...this.#request, refinements });
+  }
+}
+
+/**
+ * @param {unknown} wire
+ * @param {Field | undefined} field
+ * @returns {Cell}
+ */
+function cell(wire, field) {
+  if (typeof wire !== "object" || wire === null) return decode.value(wire, field?.type);
+  const parts = field?.fields ?? [];
+  if (Array.isArray(wire)) return wire.map((item) => cell(item, parts[0]));
+  /** @param {string} key */
+  const part = (key) => (field?.type === "map" ? parts[1] : parts.find(({ name }) => name === key));
+  return Object.fromEntries(entriesOf(wire).map(([key, item]) => [key, cell(item, part(key))]));
+}

@@ -1,0 +1,50 @@
+import { toHex } from "./bytes.js";
+
+/** JSON text to be written as it is. */
+export class RawJSON {
+  /** @param {string} text */
+  constructor(text) {
+    this.text = text;
+  }
+}
+
+/**
+ * Like `JSON.stringify`, in Iceberg's forms: a bigint is an exact number, bytes are hex, and NaN
+ * and the infinities are strings. Members that are null or undefined are left out.
+ *
+ * @param {unknown} value
+ * @returns {string}
+ */
+export function stringify(value) {
+  if (value instanceof RawJSON) return value.text;
+  if (value instanceof Uint8Array) return `"${toHex(value)}"`;
+  if (Array.isArray(value)) return `[${value.map(stringify).join(",")}]`;
+  if (typeof value === "bigint") return String(value);
+  if (typeof value === "number" && !Number.isFinite(value)) return `"${value}"`;
+  if (Object.is(value, -0)) return "-0.0";
+  if (typeof value !== "object" || value === null) return JSON.stringify(value ?? null);
+  const members = Object.entries(value).filter(([, member]) => member !== null && member !== undefined);
+  return `{${members.map(([key, member]) => `${JSON.stringify(key)}:${stringify(member)}`).join(",")}}`;
+}
+
+/**
+ * Returns the text of an object that is a member of a valid JSON object, with every digit kept.
+ *
+ * @param {string} json
+ * @param {string} name
+ */
+export function rawMember(json, name) {
+  const key = JSON.stringify(name);
+  let depth = 0;
+  let previous = "";
+  let start = -1;
+  for (const { 0: token, index } of json.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"|[{}[\]]/g)) {
+    if (token === "{" || token === "[") {
+      if (depth++ === 1 && token === "{" && previous === key) start = index;
+    } else if ((token === "}" || token === "]") && --depth === 1 && start >= 0) {
+      return json.slice(start, index + 1);
+    }
+    previous = token;
+  }
+  return undefined;
+}

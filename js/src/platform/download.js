@@ -1,0 +1,6 @@
+/** @param {string | URL} url */
+export async function download(url) {
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`the server answered ${response.status}`);
+  return new Uint8Array(await response.arrayBuffer());
+}

@@ -1,0 +1,136 @@
+/** @import { CallOptions } from "./contracts.js" */
+/** @import { ScanTask } from "./model.js" */
+import { asOfTime, snapshotId } from "./encode.js";
+import { Scan } from "./scan.js";
+
+/** Plans one snapshot. The default is the current one, and the choices do not combine. */
+export class SnapshotScan extends Scan {
+  /**
+   * Reads a snapshot, under the schema that it was written with.
+   *
+   * @param {bigint} id
+   */
+  useSnapshot(id) {
+    return this.refine({ op: "use-snapshot", id: snapshotId(id) });
+  }
+
+  /**
+   * Reads a branch under the current schema, or a tag under its snapshot's.
+   *
+   * @param {string} name
+   */
+  useRef(name) {
+    return this.refine({ op: "use-ref", name });
+  }
+
+  /**
+   * Reads the snapshot that was current at a time.
+   *
+   * @param {Date | number} time
+   */
+  asOfTime(time) {
+    return this.refine(asOfTime(time));
+  }
+
+  /**
+   * Is `asOfTime` for text: a date, a timestamp (UTC unless it has an offset), or milliseconds.
+   *
+   * @param {string} text
+   */
+  asOf(text) {
+    return this.refine({ op: "as-of-time", value: text });
+  }
+
+  /**
+   * Returns the snapshot that the scan reads, or null for an empty table.
+   *
+   * @param {CallOptions} [options]
+   */
+  async snapshot(options) {
+    return (await this.resolve(options)).snapshot;
+  }
+}
+
+/** Plans the data files of one snapshot. */
+export class TableScan extends SnapshotScan {
+  /**
+   * Reads the files appended after `from`, up to and including `to`. Both must exist, and an
+   * overwrite between them is an error.
+   *
+   * @deprecated Use `newIncrementalAppendScan`, which skips overwrites.
+   * @param {bigint} from
+   * @param {bigint} to
+   */
+  appendsBetween(from, to) {
+    return this.refine({ op: "appends-between", id: snapshotId(from), "to-id": snapshotId(to) });
+  }
+
+  /**
+   * Is `appendsBetween` up to the current snapshot.
+   *
+   * @deprecated Use `newIncrementalAppendScan`, which skips overwrites.
+   * @param {bigint} from
+   */
+  appendsAfter(from) {
+    return this.refine({ op: "appends-after", id: snapshotId(from) });
+  }
+}
+
+/**
+ * Plans a range of snapshots: by default, from the oldest ancestor to the current one.
+ *
+ * @template {ScanTask} [Task=ScanTask]
+ * @extends {Scan<Task>}
+ */
+export class IncrementalScan extends Scan {
+  /**
+   * Starts the range with a snapshot.
+   *
+   * @param {bigint} id
+   */
+  fromSnapshotInclusive(id) {
+    return this.refine({ op: "from-snapshot-inclusive", id: snapshotId(id) });
+  }
+
+  /**
+   * Starts the range after a snapshot, which may have expired.
+   *
+   * @param {bigint} id
+   */
+  fromSnapshotExclusive(id) {
+    return this.refine({ op: "from-snapshot-exclusive", id: snapshotId(id) });
+  }
+
+  /**
+   * Ends the range with a snapshot.
+   *
+   * @param {bigint} id
+   */
+  toSnapshot(id) {
+    return this.refine({ op: "to-snapshot", id: snapshotId(id) });
+  }
+
+  /** @param {string} tag */
+  fromTagInclusive(tag) {
+    return this.refine({ op: "from-snapshot-inclusive", name: tag });
+  }
+
+  /** @param {string} tag */
+  fromTagExclusive(tag) {
+    return this.refine({ op: "from-snapshot-exclusive", name: tag });
+  }
+
+  /** @param {string} tag */
+  toTag(tag) {
+    return this.refine({ op: "to-snapshot", name: tag });
+  }
+
+  /**
+   * Takes the range from a branch other than main.
+   *
+   * @param {string} name
+   */
+  useBranch(name) {
+    return this.refine({ op: "use-branch", name });
+  }
+}

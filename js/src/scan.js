@@ -1,0 +1,252 @@
+/** @import { CallOptions } from "./contracts.js" */
+/** @import { Filter } from "./filters.js" */
+/** @import { Explanation, ResolvedScan, ScanReport, ScanTask, Schema, Skip, TaskGroup } from "./model.js" */
+/** @import { Table } from "./table.js" */
+import { Call } from "./call/call.js";
+import * as decode from "./decode.js";
+import { TaskDecoder } from "./decode-tasks.js";
+import * as encode from "./encode.js";
+
+/**
+ * What all scans share. A scan is immutable: each refinement returns a new one. It reads the
+ * version of the table that it was made from, and its mistakes are reported when it is planned.
+ *
+ * Damage can come to light after some results, so a stream is whole only if it ends without error.
+ *
+ * @template {ScanTask} [Task=ScanTask]
+ */
+export class Scan {
+  #table;
+  #version;
+  #kind;
+  /** @type {object[]} */
+  #refinements = [];
+  /** @type {((report: ScanReport) => void)[]} */
+  #reporters = [];
+
+  /**
+   * @internal
+   * @param {Table} table
+   * @param {import("./version.js").Version} version
+   * @param {string} kind
+   */
+  constructor(table, version, kind) {
+    this.#table = table;
+    this.#version = version;
+    this.#kind = kind;
+  }
+
+  /** The table being scanned. */
+  get table() {
+    return this.#table;
+  }
+
+  /**
+   * Keeps the files that may hold a matching row. Several filters must all match.
+   *
+   * @param {Filter} filter
+   */
+  filter(filter) {
+    return this.refine({ op: "filter", value: encode.filter(filter) });
+  }
+
+  /**
+   * Projects columns by name. The filter's columns are added to them.
+   *
+   * @param {string[]} columns
+   */
+  select(...columns) {
+    return this.refine({ op: "select", names: columns });
+  }
+
+  /**
+   * Sets the projection as a schema. It does not combine with `select`.
+   *
+   * @param {Schema} schema
+   */
+  project(schema) {
+    return this.refine({ op: "project", schema: encode.schema(schema) });
+  }
+
+  /**
+   * Says whether column names must match in case. Default: true.
+   *
+   * @param {boolean} sensitive
+   */
+  caseSensitive(sensitive) {
+    return this.refine({ op: "case-sensitive", flag: sensitive });
+  }
+
+  /**
+   * Fills each file's `stats` for the given columns, or for all.
+   *
+   * @param {string[]} columns
+   */
+  includeColumnStats(...columns) {
+    return this.refine({ op: "include-column-stats", names: columns.length > 0 ? columns : null });
+  }
+
+  /** Prunes by the filter as usual, but gives every task a residual of true. */
+  ignoreResiduals() {
+    return this.refine({ op: "ignore-residuals" });
+  }
+
+  /**
+   * Overrides a table property for this scan, such as `read.split.target-size`.
+   *
+   * @param {string} name
+   * @param {string | number} value
+   */
+  option(name, value) {
+    return this.refine({ op: "option", name, value: String(value) });
+  }
+
+  /**
+   * Makes `planTasks` keep apart tasks that differ in the given partition fields, or else in those
+   * that all scanned specs share.
+   *
+   * @param {string[]} fields
+   */
+  groupByPartition(...fields) {
+    return this.refine({ op: "group-by-partition", names: fields });
+  }
+
+  /**
+   * Adds a function that gets the report of each plan that runs to its end.
+   *
+   * @param {(report: ScanReport) => void} reporter
+   * @returns {this}
+   */
+  metricsReporter(reporter) {
+    const scan = this.#copy();
+    scan.#reporters.push(reporter);
+    return scan;
+  }
+
+  /**
+   * Streams one task for each file, in manifest order and then entry order.
+   *
+   * @param {CallOptions} [options]
+   * @returns {AsyncGenerator<Task, void, undefined>}
+   */
+  planFiles(options = {}) {
+    return Call.stream(this.#version, "plan", options, (call, emit) => {
+      const decoder = new TaskDecoder(this.#version.specs);
+      return this.#plan(call, "files", {
+        "delete-files": (files) => decoder.addDeleteFiles(files),
+        tasks: (batch) => emit(/** @type {Task[]} */ (decoder.tasks(batch))),
+      });
+    });
+  }
+
+  /**
+   * Splits the files, and streams them packed into groups of about the table's
+   * `read.split.target-size`.
+   *
+   * @param {CallOptions} [options]
+   * @returns {AsyncGenerator<TaskGroup<Task>, void, undefined>}
+   */
+  planTasks(options = {}) {
+    return Call.stream(this.#version, "plan", options, (call, emit) => {
+      const decoder = new TaskDecoder(this.#version.specs);
+      return this.#plan(call, "groups", {
+        "delete-files": (files) => decoder.addDeleteFiles(files),
+        groups(batch) {
+          const groups = /** @type {TaskGroup<Task>[]} */ (decoder.groups(batch));
+          const tasks = groups.reduce((sum, group) => sum + group.tasks.length, 0);
+          return emit(groups, tasks);
+        },
+      });
+    });
+  }
+
+  /**
+   * Plans the scan, and says what was pruned and why.
+   *
+   * @param {CallOptions & { maxSkips?: number }} [options] `maxSkips` bounds the list of manifests
+   *   and files ruled out. Default: all of them.
+   * @returns {Promise<Explanation>}
+   */
+  explain({ maxSkips = Infinity, ...options } = {}) {
+    return Call.make(this.#version, "plan", options, async (call) => {
+      /** @type {Skip[]} */
+      const skips = [];
+      const outputs = {
+        skips(/** @type {unknown[]} */ batch) {
+          call.meter.add("results", batch.length);
+          for (const skip of batch) skips.push(decode.skip(skip));
+        },
+      };
+      const limit = maxSkips >= 0 && maxSkips < Infinity ? Math.floor(maxSkips) : undefined;
+      const { scan, explanation } = await this.#plan(call, "explanation", outputs, limit);
+      return decode.explanation(explanation, scan, skips);
+    });
+  }
+
+  /**
+   * Checks the scan without planning it.
+   *
+   * @param {CallOptions} [options]
+   * @returns {Promise<ResolvedScan>}
+   */
+  resolve(options = {}) {
+    return Call.make(this.#version, "plan", options, async (call) => (await this.#plan(call, "scan", {})).scan);
+  }
+
+  /**
+   * Returns the scan's projection.
+   *
+   * @param {CallOptions} [options]
+   */
+  async schema(options) {
+    return (await this.resolve(options)).schema;
+  }
+
+  /**
+   * @protected
+   * @param {object} refinement
+   * @returns {this}
+   */
+  refine(refinement) {
+    const scan = this.#copy();
+    scan.#refinements.push(refinement);
+    return scan;
+  }
+
+  /** @returns {this} */
+  #copy() {
+    const scan = Reflect.construct(this.constructor, [this.#table, this.#version, this.#kind]);
+    scan.#refinements = [...this.#refinements];
+    scan.#reporters = [...this.#reporters];
+    return scan;
+  }
+
+  /**
+   * @param {Call} call
+   * @param {string} output
+   * @param {import("./call/call.js").Outputs} outputs
+   * @param {number} [skipLimit]
+   */
+  async #plan(call, output, outputs, skipLimit) {
+    const started = performance.now();
+    const request = {
+      scan: this.#kind,
+      refinements: this.#refinements,
+      output,
+      "skip-limit": skipLimit,
+      "shard-size": call.context.shardSize,
+    };
+    let scan;
+    const result = await call.run(request, {
+      ...outputs,
+      scan(body) {
+        scan = body;
+      },
+    });
+    if (result?.report) {
+      const report = decode.report(result.report, performance.now() - started);
+      for (const reporter of this.#reporters) reporter(report);
+    }
+    return { scan: decode.resolvedScan(scan), explanation: result?.explanation };
+  }
+}

@@ -1,0 +1,216 @@
+/** @import { CallOptions } from "./contracts.js" */
+/** @import { ChangelogScanTask, HistoryEntry, Manifest, PartitionSpec, Schema, Snapshot } from "./model.js" */
+/** @import { Policy } from "./policy.js" */
+import { Call } from "./call/call.js";
+import { collect } from "./collect.js";
+import * as decode from "./decode.js";
+import * as encode from "./encode.js";
+import { IceplanError } from "./errors.js";
+import { Inspection } from "./inspection.js";
+import { resolvePolicy } from "./policy.js";
+import { RewriteManifests } from "./rewrite.js";
+import { IncrementalScan, SnapshotScan, TableScan } from "./scan-kinds.js";
+import { openVersion } from "./version.js";
+
+/**
+ * An open table, as of its last `refresh`. It keeps its metadata file in memory and holds no
+ * instance, so it needs no closing.
+ */
+export class Table {
+  #version;
+
+  /**
+   * @internal
+   * @param {import("./version.js").Version} version
+   */
+  constructor(version) {
+    this.#version = version;
+  }
+
+  /** The name in the catalog, or else one made from the location. @returns {string} */
+  get name() {
+    return this.#version.source.name;
+  }
+
+  /** Empty if a table of format version 1 has none. @returns {string} */
+  get uuid() {
+    return this.#version.metadata["table-uuid"] ?? "";
+  }
+
+  /** The location that the metadata records. A copied table is not there. @returns {string} */
+  get location() {
+    return this.#version.metadata.location ?? "";
+  }
+
+  /** The metadata file that was read. @returns {string} */
+  get metadataLocation() {
+    return this.#version.source["metadata-location"];
+  }
+
+  /** @returns {1 | 2 | 3} */
+  get formatVersion() {
+    return this.#version.metadata["format-version"];
+  }
+
+  get properties() {
+    return decode.textMap(this.#version.metadata.properties);
+  }
+
+  /** Every schema that the table has kept. */
+  get schemas() {
+    return decode.list(this.#version.metadata.schemas, decode.schema);
+  }
+
+  /** The current schema. */
+  get schema() {
+    const current = decode.number(this.#version.metadata["current-schema-id"]);
+    return /** @type {Schema} */ (this.schemas.find(({ schemaId }) => schemaId === current));
+  }
+
+  /** Every partition spec that the table has kept. */
+  get specs() {
+    return decode.list(this.#version.metadata["partition-specs"], decode.spec);
+  }
+
+  /** The default partition spec. */
+  get spec() {
+    const current = decode.number(this.#version.metadata["default-spec-id"]);
+    return /** @type {PartitionSpec} */ (this.specs.find(({ specId }) => specId === current));
+  }
+
+  /** The branches and tags, sorted by name. */
+  get refs() {
+    return decode.list(this.#version.metadata.refs, decode.ref);
+  }
+
+  /** The head of main, or null for an empty table. */
+  get currentSnapshot() {
+    return decode.optionalSnapshot(this.#version.metadata["current-snapshot"]);
+  }
+
+  /**
+   * Finds the table's current metadata. Scans made earlier keep the version that they started from,
+   * and a table opened by a metadata file stays at it.
+   *
+   * @param {CallOptions} [options]
+   */
+  async refresh(options = {}) {
+    this.#version = await openVersion(this.#version.context, options);
+  }
+
+  /**
+   * Returns a copy of the table whose calls follow a policy, in place of the runtime's.
+   *
+   * @param {Policy} policy
+   */
+  withPolicy(policy) {
+    return new Table({ ...this.#version, context: { ...this.#version.context, policy: resolvePolicy(policy) } });
+  }
+
+  /**
+   * @param {bigint} id
+   * @param {CallOptions} [options]
+   * @returns {Promise<Snapshot>}
+   */
+  async snapshot(id, options = {}) {
+    const [snapshot] = await collect(this.#describe("snapshots", encode.snapshotId(id), decode.snapshot, options));
+    if (!snapshot) throw new IceplanError("invalid-argument", `${this.name} has no snapshot ${id}`);
+    return snapshot;
+  }
+
+  /**
+   * Streams every retained snapshot, even those that were never current.
+   *
+   * @param {CallOptions} [options]
+   * @returns {AsyncGenerator<Snapshot, void, undefined>}
+   */
+  snapshots(options = {}) {
+    return this.#describe("snapshots", undefined, decode.snapshot, options);
+  }
+
+  /**
+   * Streams the changes of the current snapshot, oldest first.
+   *
+   * @param {CallOptions} [options]
+   * @returns {AsyncGenerator<HistoryEntry, void, undefined>}
+   */
+  history(options = {}) {
+    return this.#describe("history", undefined, decode.historyEntry, options);
+  }
+
+  /**
+   * Streams the data and delete manifests of a snapshot.
+   *
+   * @param {bigint} snapshotId
+   * @param {CallOptions} [options]
+   * @returns {AsyncGenerator<Manifest, void, undefined>}
+   */
+  manifests(snapshotId, options = {}) {
+    const { specs } = this.#version;
+    return this.#describe("manifests", encode.snapshotId(snapshotId), (m) => decode.manifest(m, specs), options);
+  }
+
+  /** Returns a scan of the whole table. */
+  newScan() {
+    return new TableScan(this, this.#version, "table");
+  }
+
+  /** Returns a scan of the whole table, as Java's `BatchScan` plans it. */
+  newBatchScan() {
+    return new SnapshotScan(this, this.#version, "batch");
+  }
+
+  /** Returns a scan of the `position_deletes` metadata table: each task's file is a delete file. */
+  newPositionDeletesScan() {
+    return new SnapshotScan(this, this.#version, "position-deletes");
+  }
+
+  /**
+   * Returns a scan of the files that appends added. It skips other operations, and attaches no
+   * delete files.
+   *
+   * @returns {IncrementalScan}
+   */
+  newIncrementalAppendScan() {
+    return new IncrementalScan(this, this.#version, "incremental-append");
+  }
+
+  /**
+   * Returns a scan of the data files that snapshots added and removed. As in Java, a range with
+   * delete files is `unsupported`.
+   *
+   * @returns {IncrementalScan<ChangelogScanTask>}
+   */
+  newIncrementalChangelogScan() {
+    return new IncrementalScan(this, this.#version, "incremental-changelog");
+  }
+
+  /**
+   * Returns a reader of a metadata table. The columns are Java's.
+   *
+   * @param {string} metadataTable `snapshots`, `history`, `refs`, `metadata_log_entries`, `manifests`,
+   *   `files`, `data_files`, `delete_files`, `entries`, `partitions`, or an `all_` form.
+   */
+  inspect(metadataTable) {
+    return new Inspection(this.#version, { table: metadataTable, refinements: [] });
+  }
+
+  /** Returns a rewrite of the manifests of the default spec. */
+  rewriteManifests() {
+    return new RewriteManifests({ version: () => this.#version, refresh: (options) => this.refresh(options) });
+  }
+
+  /**
+   * @template T
+   * @param {string} what
+   * @param {bigint | undefined} snapshotId
+   * @param {(item: unknown) => T} decodeItem
+   * @param {CallOptions} options
+   * @returns {AsyncGenerator<T, void, undefined>}
+   */
+  #describe(what, snapshotId, decodeItem, options) {
+    return Call.stream(this.#version, "describe", options, (call, emit) =>
+      call.run({ what, "snapshot-id": snapshotId }, { [what]: (batch) => emit(decode.list(batch, decodeItem)) }),
+    );
+  }
+}

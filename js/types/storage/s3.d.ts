@@ -1,0 +1,37 @@
+import type { Storage } from "../contracts.js";
+export type S3Options = {
+    accessKeyId?: string;
+    secretAccessKey?: string;
+    sessionToken?: string;
+    /**
+     * Default: `us-east-1`.
+     */
+    region?: string;
+    /**
+     * Of a compatible store, such as `http://localhost:9000`.
+     */
+    endpoint?: string;
+    /**
+     * Puts the bucket in the path. Default: true with an endpoint.
+     */
+    pathStyle?: boolean;
+};
+/**
+ * Without keys, requests are anonymous. Credentials are never looked for elsewhere.
+ *
+ * @typedef {object} S3Options
+ * @property {string} [accessKeyId]
+ * @property {string} [secretAccessKey]
+ * @property {string} [sessionToken]
+ * @property {string} [region] Default: `us-east-1`.
+ * @property {string} [endpoint] Of a compatible store, such as `http://localhost:9000`.
+ * @property {boolean} [pathStyle] Puts the bucket in the path. Default: true with an endpoint.
+ */
+/**
+ * Storage for S3 and compatible stores. Give it for the scheme `s3`, and `s3a` or `s3n` if a table
+ * uses them.
+ *
+ * @param {S3Options} [options]
+ * @returns {Required<Storage>}
+ */
+export declare function s3Storage(options?: S3Options): Required<Storage>;
