@@ -1,9 +1,8 @@
 """Times opening a table and planning its files from Python, as the oracle's time-plan does."""
 
 import argparse
+import importlib
 import json
-import subprocess
-import sys
 import time
 import zlib
 from collections.abc import Callable
@@ -54,11 +53,8 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=1)
     args = parser.parse_args()
 
-    if args.library == "iceplan":
-        # Compiling happens once for each build, so it is no part of a cold start.
-        subprocess.run([sys.executable, "-c", "import iceplan; iceplan.Runtime()"], check=True)
     started = time.perf_counter()
-    __import__({"iceplan": "iceplan", "pyiceberg": "pyiceberg.table"}[args.library])
+    importlib.import_module("iceplan" if args.library == "iceplan" else "pyiceberg.table")
     import_ms = (time.perf_counter() - started) * 1000
 
     runs_ms = []

@@ -58,6 +58,7 @@ SCHEMA = Schema(
     types.NestedField(3, "region", types.StringType(), required=True),
     *(types.NestedField(n, f"c{n}", PAYLOADS[n % len(PAYLOADS)][0]) for n in range(4, 21)),
 )
+TYPES: dict[int, Any] = {field.field_id: field.field_type for field in SCHEMA.fields}
 SPEC = PartitionSpec(
     PartitionField(2, 1000, DayTransform(), "ts_day"),
     PartitionField(3, 1001, IdentityTransform(), "region"),
@@ -81,8 +82,7 @@ def data_file(folder: Path, number: int) -> DataFile:
         low, high = draw.randrange(100_000), draw.randrange(100_000, 1_000_000)
         bounds[field.field_id] = (value(low), value(high))
     lower, upper = (
-        {it.field_id: to_bytes(it.field_type, bounds[it.field_id][end]) for it in SCHEMA.fields}
-        for end in (0, 1)
+        {n: to_bytes(TYPES[n], pair[end]) for n, pair in bounds.items()} for end in (0, 1)
     )
     sizes = {n: rows * draw.randrange(2, 9) + draw.randrange(4096) for n in bounds}
     name = uuid.UUID(int=draw.getrandbits(128))

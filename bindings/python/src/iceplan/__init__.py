@@ -11,6 +11,7 @@
 from iceplan import errors, expressions
 from iceplan._catalog import Catalog, CatalogTable, Commit, CommitResult
 from iceplan._fsspec import FsspecStorage
+from iceplan._http import HttpStorage
 from iceplan._inspect import Inspection
 from iceplan._local import LocalStorage
 from iceplan._metadata import (
@@ -65,6 +66,7 @@ __all__ = [
     "FileScanTask",
     "FsspecStorage",
     "HistoryEntry",
+    "HttpStorage",
     "IceplanError",
     "IncrementalScan",
     "Inspection",

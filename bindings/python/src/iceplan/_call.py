@@ -34,7 +34,7 @@ class Call:
         self.meter = Meter(policy)
         self.files = Files(access, self.meter)
         self.observer = _observer.current.get() or Observer()
-        self._pool = pool
+        self.pool = pool
         self._operation = operation
         self._limits = {
             "memory": policy.memory,
@@ -61,7 +61,7 @@ class Call:
 
     @contextlib.contextmanager
     def instance(self) -> Iterator[Instance]:
-        with self._pool.borrow(self.policy.memory) as instance:
+        with self.pool.borrow(self.policy.memory) as instance:
             try:
                 yield instance
             finally:

@@ -25,7 +25,6 @@ T = TypeVar("T")
 
 _CONCURRENT_READS = 32
 _REDIRECTS = 5
-_BUILT_IN = {LOCAL: LocalStorage(), "http": HttpStorage(), "https": HttpStorage()}
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ class Access:
 
     policy: Policy
     named: tuple[str, ...]
-    by_scheme: Mapping[str, Storage]
+    by_scheme: Mapping[str, Storage] | None
     own: Storage | None = None
 
 
@@ -62,11 +61,17 @@ class Files:
         place = self.readable.check(path)
         if self.access.own:
             return self.access.own, path
-        # The resolved path is the one that was checked.
-        scheme, name = (LOCAL, place.path) if place.scheme == LOCAL else (scheme_of(path), path)
         stores = self.access.by_scheme
-        found = stores.get(scheme) or stores.get(place.scheme) or _BUILT_IN.get(scheme)
-        return found or default_storage(scheme), name
+        if place.scheme == LOCAL:
+            # The resolved path is the one that was checked.
+            return (stores or {}).get(LOCAL) or LocalStorage(), place.path
+        scheme = scheme_of(path)
+        if stores is None:
+            return HttpStorage() if scheme in ("http", "https") else default_storage(scheme), path
+        if found := stores.get(scheme) or stores.get(place.scheme):
+            return found, path
+        message = f"no storage serves {path}: add {scheme!r} to Runtime(storage=...)"
+        raise UnsupportedError(message, {"path": path})
 
     def read(self, need: Body) -> Body:
         pin = self.pinning and bool(need.get("pin"))
@@ -109,7 +114,7 @@ class Files:
 
     def _is_local(self, wanted: list[Body]) -> bool:
         """Whether threads would only slow these reads down."""
-        custom = self.access.own or LOCAL in self.access.by_scheme
+        custom = self.access.own or LOCAL in (self.access.by_scheme or {})
         return not custom and all(file["path"].startswith(("/", "file:")) for file in wanted)
 
     def _answer(self, file: Body, pin: bool) -> Body:

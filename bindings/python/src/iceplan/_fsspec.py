@@ -1,5 +1,7 @@
 """Object stores and other filesystems, through fsspec."""
 
+import functools
+import os
 from typing import Any
 
 from iceplan._storage import Storage
@@ -49,6 +51,12 @@ class FsspecStorage(Storage):
 
 def default_storage(scheme: str) -> Storage:
     """Return fsspec's filesystem for a scheme, with the settings that it finds by itself."""
+    return _default_storage(scheme, os.getpid())
+
+
+# fsspec would make a client for each thread. A forked process needs its own.
+@functools.cache
+def _default_storage(scheme: str, _process: int) -> Storage:
     try:
         import fsspec
 

@@ -9,6 +9,7 @@ from typing import cast
 
 import wasmtime
 
+from iceplan._module import Compiled
 from iceplan._wire import Step, pack
 from iceplan.errors import IceplanError, InternalError, OutOfMemoryError, UnsupportedError
 
@@ -22,15 +23,16 @@ _IDLE_MEMORY = 128 << 20
 class Instance:
     """One sandbox. It runs one operation at a time, on one thread at a time."""
 
-    def __init__(self, engine: wasmtime.Engine, module: wasmtime.Module, cap: int) -> None:
+    def __init__(self, compiled: Compiled, cap: int) -> None:
         self.cap = cap
         self.sound = True
         self._stderr = bytearray()
-        self._store = wasmtime.Store(engine)
+        self._store = wasmtime.Store(compiled.engine)
         self._store.set_limits(memory_size=cap)
         self._store.set_wasi(wasmtime.WasiConfig())
         try:
-            instance = _linker(engine, self._stderr).instantiate(self._store, module)
+            linker = _linker(compiled.engine, self._stderr)
+            instance = linker.instantiate(self._store, compiled.module)
         except wasmtime.WasmtimeError as error:
             raise self._failure(error) from error
         self._exports = instance.exports(self._store)
@@ -106,9 +108,8 @@ def _linker(engine: wasmtime.Engine, stderr: bytearray) -> wasmtime.Linker:
 class Pool:
     """Lends instances, and never waits for one, so that nested streams cannot deadlock."""
 
-    def __init__(self, engine: wasmtime.Engine, module: wasmtime.Module) -> None:
-        self._engine = engine
-        self._module = module
+    def __init__(self, compiled: Compiled) -> None:
+        self.compiled = compiled
         # No lock: the garbage collector may end a stream, and return its instance, at any point.
         self._idle = collections.deque[Instance](maxlen=_IDLE_INSTANCES)
         self.closed = False
@@ -135,4 +136,4 @@ class Pool:
             if instance.cap == cap:
                 return instance
             instance.close()
-        return Instance(self._engine, self._module, cap)
+        return Instance(self.compiled, cap)

@@ -10,6 +10,7 @@ import platform
 import sys
 import threading
 from pathlib import Path
+from typing import NamedTuple
 
 import wasmtime
 
@@ -23,12 +24,18 @@ _lock = threading.Lock()
 _compiled: dict[str, wasmtime.Module] = {}
 
 
+class Compiled(NamedTuple):
+    engine: wasmtime.Engine
+    module: wasmtime.Module
+    digest: str
+
+
 @functools.cache
 def _engine() -> wasmtime.Engine:
     return wasmtime.Engine()
 
 
-def load(wasm: bytes | None, cache_dir: Path | None) -> tuple[wasmtime.Engine, wasmtime.Module]:
+def load(wasm: bytes | None, cache_dir: Path | None) -> Compiled:
     """Return `wasm`, or else the bundled module, compiled."""
     wasm = wasm or _bundled().read_bytes()
     digest = hashlib.sha256(wasm).hexdigest()[:32]
@@ -40,7 +47,7 @@ def load(wasm: bytes | None, cache_dir: Path | None) -> tuple[wasmtime.Engine, w
                 _compiled[digest] = _through_cache(wasm, file)
             else:
                 _compiled[digest] = _compile(wasm)
-        return _engine(), _compiled[digest]
+        return Compiled(_engine(), _compiled[digest], digest)
 
 
 def default_cache_dir() -> Path | None:

@@ -38,14 +38,16 @@ class Runtime:
     ) -> None:
         """Compile the module, which takes seconds unless it is in the cache.
 
-        `storage` serves URLs by lower-case scheme, in place of fsspec's defaults. `cache_dir` is
-        ignored if other users can write to it, and defaults to a folder in the user's cache.
+        `storage` serves URLs by lower-case scheme, and then only those and local files are served.
+        Without it, HTTP is built in and fsspec serves the rest, with the credentials that it finds.
+        `cache_dir` is ignored if other users can write to it, and defaults to the user's cache.
         `temp_dir` takes the sorted runs of large rewrites. `shard_size` is the manifest bytes in
         one unit of parallel work, by default 2 MiB. `module` replaces the bundled iceplan.wasm.
         """
         cache = Path(cache_dir) if cache_dir else _module.default_cache_dir()
-        pool = Pool(*_module.load(module, None if no_cache else cache))
-        self._origin = Origin(pool, policy or Policy(), dict(storage or {}), shard_size, temp_dir)
+        pool = Pool(_module.load(module, None if no_cache else cache))
+        stores = None if storage is None else dict(storage)
+        self._origin = Origin(pool, policy or Policy(), stores, shard_size, temp_dir)
 
     def __enter__(self) -> Self:
         return self

@@ -24,7 +24,7 @@ class Origin:
 
     pool: Pool
     policy: Policy
-    storage: Mapping[str, Storage]
+    storage: Mapping[str, Storage] | None
     shard_size: int | None
     temp_dir: str | os.PathLike[str] | None
     name: str = ""

@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import types
 import typing
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any, TypeVar
 
 import msgpack
@@ -71,13 +71,14 @@ def decode_error(body: Body) -> IceplanError:
 def decode(kind: type[T], body: Body | None) -> T:
     """Build a dataclass from a map whose keys are its field names with dashes."""
     body = body or {}
-    return kind(**{name: read(body.get(key)) for name, key, read in _readers(kind)})
+    readers = _readers(typing.cast(Hashable, kind))
+    return kind(**{name: read(body.get(key)) for name, key, read in readers})
 
 
 def encode(value: Any) -> Any:
     """Undo `decode`."""
     if dataclasses.is_dataclass(value):
-        return {key: encode(getattr(value, name)) for name, key, _ in _readers(type(value))}
+        return {name.replace("_", "-"): encode(item) for name, item in vars(value).items()}
     return [encode(item) for item in value] if isinstance(value, tuple | list) else value
 
 

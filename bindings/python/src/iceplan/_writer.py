@@ -151,7 +151,7 @@ class Writer:
             self._may_be_committed = meter.shielded = earlier
         elif result.metadata_location:
             self._adopt(result.metadata_location)
-        error = result.error and translate(result.error, "commit to", self._origin.name)
+        error = translate(result.error, "commit to", self._origin.name) if result.error else None
         self._files.failure = error
         return {
             "outcome": outcome,

@@ -1,0 +1,104 @@
+"""A PyIceberg table's FileIO and catalog, as iceplan's Storage and Catalog."""
+
+import json
+
+from pyiceberg import exceptions
+from pyiceberg.io import FileIO
+from pyiceberg.table import CommitTableRequest, Table
+from pyiceberg.table.update import AddSnapshotUpdate
+
+from iceplan._catalog import CatalogTable, Commit, CommitResult
+from iceplan._storage import Storage
+from iceplan.errors import ConflictError, IceplanError, NotFoundError, UnauthorizedError
+
+_DENIALS = (exceptions.UnauthorizedError, exceptions.ForbiddenError)
+_REFUSALS = (
+    *_DENIALS,
+    exceptions.BadRequestError,
+    exceptions.NoSuchTableError,
+    NotImplementedError,
+)
+
+
+class FileIOStorage(Storage):
+    """Reads and writes through a FileIO."""
+
+    def __init__(self, io: FileIO) -> None:
+        self._io = io
+
+    def read_range(self, path: str, offset: int, length: int) -> tuple[bytes, int]:
+        file = self._io.new_input(path)
+        size = len(file)
+        if (length := min(length, size - offset)) <= 0:
+            return b"", size
+        with file.open() as stream:
+            stream.seek(offset)
+            return stream.read(length), size
+
+    def create(self, path: str, data: bytes) -> None:
+        with self._io.new_output(path).create() as stream:
+            stream.write(data)
+
+    def delete(self, path: str) -> None:
+        self._io.delete(path)
+
+
+class TableCatalog:
+    """The catalog of one table."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._stale = False
+
+    def load_table(self, name: str) -> CatalogTable:
+        # The first load must see the version that the caller holds.
+        if self._stale:
+            try:
+                self._table.refresh()
+            except (*_DENIALS, exceptions.NoSuchTableError) as error:
+                raise _coded(error, f"cannot load {name}") from error
+        self._stale = True
+        storage = FileIOStorage(self._table.io)
+        return CatalogTable(self._table.metadata_location, "updates", storage=storage)
+
+    def commit(self, name: str, commit: Commit) -> CommitResult:
+        table = self._table
+        identifier = {"namespace": table.name()[:-1], "name": table.name()[-1]}
+        request = CommitTableRequest.model_validate(
+            {**json.loads(commit.request), "identifier": identifier}
+        )
+        try:
+            response = table.catalog.commit_table(table, request.requirements, request.updates)
+        except Exception as error:
+            refused = _is_conflict(error) or isinstance(error, _REFUSALS)
+            if not refused:
+                return CommitResult("unknown", error)
+            # A client that retries can be refused because its own first try went through.
+            if not isinstance(error, NotImplementedError) and self._holds(request):
+                return CommitResult("committed", metadata_location=table.metadata_location)
+            return CommitResult("refused", _coded(error, f"cannot commit to {name}"))
+        return CommitResult("committed", metadata_location=response.metadata_location)
+
+    def _holds(self, request: CommitTableRequest) -> bool:
+        added = [it.snapshot for it in request.updates if isinstance(it, AddSnapshotUpdate)]
+        self._table.refresh()
+        return any(self._table.snapshot_by_id(snapshot.snapshot_id) for snapshot in added)
+
+
+def _is_conflict(error: Exception) -> bool:
+    # A commit to another branch takes our sequence number, and PyIceberg has no class for that.
+    outrun = isinstance(error, ValueError) and str(error).startswith("Cannot add snapshot with seq")
+    return outrun or isinstance(error, exceptions.CommitFailedException)
+
+
+def _coded(error: Exception, context: str) -> Exception:
+    kind: type[IceplanError]
+    if _is_conflict(error):
+        kind = ConflictError
+    elif isinstance(error, _DENIALS):
+        kind = UnauthorizedError
+    elif isinstance(error, exceptions.NoSuchTableError):
+        kind = NotFoundError
+    else:
+        return error
+    return kind(f"{context}: {error}")

@@ -1,0 +1,15 @@
+import pytest
+
+import iceplan
+from support import SAMPLE, copy_table
+
+
+@pytest.fixture(scope="session")
+def sample():
+    return iceplan.open_table(SAMPLE)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """A copy of the sample that a test may change."""
+    return copy_table("sample", tmp_path)

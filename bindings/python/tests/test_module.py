@@ -1,0 +1,111 @@
+"""Loading the module, and what the host makes of one that is newer or misbehaves."""
+
+import stat
+
+import pytest
+
+import iceplan
+from iceplan import _module, errors
+from support import SAMPLE, contents, scripted_module
+
+OPENED = ["done", {"source": {"metadata-location": "m.json"}}]
+
+
+@pytest.fixture
+def start(monkeypatch):
+    """Starts a runtime as a new process would, and returns whether it had to compile."""
+    compile_, compiled = _module._compile, []
+    monkeypatch.setattr(_module, "_compile", lambda wasm: compiled.append(1) or compile_(wasm))
+
+    def start(**options):
+        compiled.clear()
+        monkeypatch.setattr(_module, "_compiled", {})
+        iceplan.Runtime(module=scripted_module(OPENED), **options).open_table(SAMPLE)
+        return bool(compiled)
+
+    return start
+
+
+def test_the_cache_is_private_and_heals(start, tmp_path):
+    cache = tmp_path / "cache"
+    assert [start(cache_dir=cache), start(cache_dir=cache)] == [True, False]
+    assert stat.S_IMODE(cache.stat().st_mode) == 0o700
+    [file] = cache.iterdir()
+    half = file.read_bytes()[:1000]
+    file.unlink()
+    file.write_bytes(half)
+    assert [start(cache_dir=cache), start(cache_dir=cache)] == [True, False]
+    assert start(cache_dir=cache, no_cache=True)
+
+
+def test_a_shared_cache_is_ignored(start, tmp_path):
+    start(cache_dir=tmp_path)
+    tmp_path.chmod(0o777)
+    assert start(cache_dir=tmp_path)
+
+
+def run(*steps, table=SAMPLE, **options):
+    return iceplan.Runtime(module=scripted_module(*steps, **options), no_cache=True).open_table(
+        table
+    )
+
+
+def test_another_abi_version_is_refused():
+    with pytest.raises(errors.UnsupportedError, match="version 2"):
+        run(OPENED, version=2)
+
+
+def test_the_abi_may_grow():
+    assert run(["new-step", {}, "extra"], OPENED).metadata_location == "m.json"
+    with pytest.raises(iceplan.IceplanError, match="news") as caught:
+        run(["error", {"code": "new-code", "message": "news"}])
+    assert caught.value.code == "new-code"
+
+
+def test_warnings_go_to_the_observer_or_the_log(caplog):
+    warnings = []
+    with iceplan.observe(warning=warnings.append):
+        run(["warning", {"message": "seen"}], OPENED)
+    run(["warning", {"message": "logged"}], OPENED)
+    assert (warnings, caplog.messages) == (["seen"], ["logged"])
+
+
+@pytest.mark.parametrize("steps", [[], ["not a step"]])
+def test_a_crash_or_nonsense_is_internal(steps):
+    with pytest.raises(errors.InternalError):
+        run(*steps)
+
+
+def crash_after(folder, *steps):
+    opened = ["done", {"source": {"metadata-location": f"{folder}/metadata/v24.metadata.json"}}]
+    with pytest.raises(errors.InternalError):
+        run(opened, *steps, table=folder).rewrite_manifests().execute()
+
+
+def test_the_table_is_guarded_from_the_module(folder):
+    before = contents(folder.parent)
+    metadata = str(next(folder.glob("metadata/*.json")))
+    manifest = str(next(folder.glob("metadata/*-m0.avro")))
+    crash_after(
+        folder,
+        ["write", {"path": f"{folder}/metadata/new.avro", "data": b"x"}],
+        ["write", {"path": manifest, "data": b"x"}],
+        ["write", {"path": metadata, "data": b"x", "replace": True}],
+        ["write", {"path": f"{folder}/version-hint.text", "data": b"x", "replace": True}],
+        ["move", {"from": manifest, "to": f"{folder}/metadata/moved.avro"}],
+        ["delete", {"paths": [manifest, metadata]}],
+        ["delete", {"paths": [manifest, metadata], "expired": True}],
+        ["commit", {"metadata-location": f"{folder}/v25.metadata.json", "metadata": b"{}"}],
+    )
+    assert contents(folder.parent) == before
+
+
+def test_a_crash_after_a_commit_deletes_nothing(folder):
+    new, committed = folder / "metadata/new.avro", folder / "metadata/v25.metadata.json"
+    crash_after(
+        folder,
+        ["write", {"path": str(new), "data": b"a", "more": True}],
+        ["write", {"path": str(new), "data": b"b"}],
+        ["commit", {"metadata-location": str(committed), "metadata": b"{}"}],
+    )
+    assert (new.read_bytes(), committed.read_bytes()) == (b"ab", b"{}")
