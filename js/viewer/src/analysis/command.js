@@ -1,0 +1,23 @@
+/** @import { Source } from "../address.js" */
+
+/**
+ * Returns the CLI command for a rewrite. Names come from the table, so every word is quoted for a
+ * POSIX shell, and none can be taken for a flag.
+ *
+ * @param {Source} source
+ * @param {{ sortBy: string[], targetSize: string }} choices
+ */
+export function rewriteCommand({ table, catalog }, { sortBy, targetSize }) {
+  // A browser knows a folder's name, but not where it is.
+  const location = table ? table.replace(/^folder:\/\//, "path/to/") : "path/to/events";
+  const flags = Object.entries({ catalog, "sort-by": sortBy.join(","), "target-size": targetSize })
+    .filter(([, value]) => value)
+    .map(([name, value]) => `--${name}${value.startsWith("-") ? "=" : " "}${quote(value)}`);
+  const words = location.startsWith("-") ? [...flags, "--", quote(location)] : [quote(location), ...flags];
+  return ["iceplan rewrite", ...words].join(" ");
+}
+
+/** @param {string} word */
+function quote(word) {
+  return /^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}

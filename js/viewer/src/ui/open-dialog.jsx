@@ -1,0 +1,157 @@
+/** @import { Source } from "../address.js" */
+/** @import { Access } from "../worker/connect.js" */
+import { useEffect, useRef, useState } from "preact/hooks";
+import { SAMPLE } from "../address.js";
+import { Switch } from "./parts.jsx";
+
+/** @typedef {{ name: string, label: string, hint?: string, secret?: boolean, required?: boolean, pattern?: string }} Input */
+
+/** A user name or a query string may be a credential, and this goes in the page's address. */
+const PLAIN_URL = String.raw`https?://[^\/@?#\s]+(/[^?#]*)?`;
+
+/** @type {Input[]} */
+const S3_INPUTS = [
+  { name: "region", label: "Region", hint: "us-east-1" },
+  { name: "endpoint", label: "S3 endpoint", hint: "for a store other than AWS", pattern: PLAIN_URL },
+  { name: "accessKeyId", label: "Access key id", secret: true },
+  { name: "secretAccessKey", label: "Secret access key", secret: true },
+  { name: "sessionToken", label: "Session token", secret: true },
+];
+
+const KINDS = { folder: "Folder", url: "URL", s3: "S3", catalog: "REST catalog" };
+
+/** @type {Record<keyof typeof KINDS, Input[]>} */
+const INPUTS = {
+  folder: [],
+  url: [
+    { name: "table", label: "Table URL", hint: "https://example.com/db/events", required: true, pattern: PLAIN_URL },
+  ],
+  s3: [
+    { name: "table", label: "Table location", hint: "s3://bucket/db/events", required: true, pattern: "s3[an]?://.+" },
+    ...S3_INPUTS,
+  ],
+  catalog: [
+    { name: "catalog", label: "Catalog URI", hint: "https://example.com/catalog", required: true, pattern: PLAIN_URL },
+    { name: "table", label: "Table name", hint: "db.events", required: true },
+    { name: "warehouse", label: "Warehouse" },
+    { name: "token", label: "Bearer token", secret: true },
+    { name: "credential", label: "Client credential", hint: "id:secret", secret: true },
+    ...S3_INPUTS,
+  ],
+};
+
+/**
+ * @typedef {object} Props
+ * @property {Source} source The one that is open, which fills the form.
+ * @property {string[] | undefined} found The tables of the last folder, if it did not hold just one.
+ * @property {(source: Source, access?: Access) => void} onOpen
+ * @property {(files: [string, Blob][]) => void} onFolder
+ * @property {(location: string) => void} onChoose
+ * @property {() => void} onClose
+ */
+
+/** @param {Props} props */
+export function OpenDialog({ source, found, onOpen, onFolder, onChoose, onClose }) {
+  const dialog = useRef(/** @type {HTMLDialogElement | null} */ (null));
+  const [kind, setKind] = useState(found ? "folder" : kindOf(source));
+  useEffect(() => dialog.current?.showModal(), []);
+
+  /** @param {SubmitEvent & { currentTarget: HTMLFormElement }} event */
+  const submit = (event) => {
+    event.preventDefault();
+    const form = new FormData(event.currentTarget);
+    /** @param {boolean} secret */
+    const values = (secret) => {
+      const inputs = INPUTS[kind].filter((input) => Boolean(input.secret) === secret);
+      return Object.fromEntries(inputs.map(({ name }) => [name, String(form.get(name)).trim()]));
+    };
+    onOpen({ ...SAMPLE, ...values(false) }, values(true));
+  };
+
+  /** @type {Record<string, string>} */
+  const known = kind === kindOf(source) ? source : {};
+  return (
+    <dialog ref={dialog} aria-label="Open a table" onClose={onClose}>
+      <form onSubmit={submit}>
+        <h2>Open a table</h2>
+        <Switch label="Where the table is" options={KINDS} value={kind} onChange={setKind} />
+        {kind === "folder" && <FolderPicker {...{ found, onFolder, onChoose }} />}
+        <div class="inputs" key={kind}>
+          {INPUTS[kind].map((input) => (
+            <Field key={input.name} {...input} initial={known[input.name]} />
+          ))}
+        </div>
+        <p class="muted">
+          Only metadata is read, by this tab. Nothing is uploaded, and credentials are forgotten when the tab closes.
+        </p>
+        <footer class="row">
+          <button type="button" onClick={() => onOpen(SAMPLE)}>
+            Open the sample
+          </button>
+          <button type="button" class="push" onClick={() => dialog.current?.close()}>
+            Cancel
+          </button>
+          {kind !== "folder" && (
+            <button type="submit" class="primary">
+              Open
+            </button>
+          )}
+        </footer>
+      </form>
+    </dialog>
+  );
+}
+
+/** @param {Input & { initial: string | undefined }} props */
+function Field({ name, label, hint, secret, required, pattern, initial }) {
+  const title = pattern === PLAIN_URL ? "An http(s) URL, without a user name or a query string" : hint;
+  const common = { name, required, pattern, title, placeholder: hint, defaultValue: initial, autocomplete: "off" };
+  return (
+    // biome-ignore lint/a11y/noLabelWithoutControl: Both branches are inputs.
+    <label class={required ? "wide" : undefined}>
+      {label}
+      {secret ? <input type="password" {...common} /> : <input spellcheck={false} {...common} />}
+    </label>
+  );
+}
+
+/** @param {Pick<Props, "found" | "onFolder" | "onChoose">} props */
+function FolderPicker({ found, onFolder, onChoose }) {
+  return (
+    <div class="picker">
+      <label>
+        Drop a table's folder anywhere on this page, or choose it
+        <input
+          type="file"
+          ref={(input) => input?.setAttribute("webkitdirectory", "")}
+          onChange={({ currentTarget }) =>
+            onFolder(Array.from(currentTarget.files ?? [], (file) => [file.webkitRelativePath, file]))
+          }
+        />
+      </label>
+      {found?.length === 0 && (
+        <p class="filter-error" role="alert">
+          That holds no Iceberg table: no file's name ends in .metadata.json.
+        </p>
+      )}
+      {found && found.length > 1 && <p>That folder holds {found.length} tables:</p>}
+      <div class="chips">
+        {found?.map((location) => (
+          <button key={location} type="button" onClick={() => onChoose(location)}>
+            {location.slice("folder://".length)}
+          </button>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+/**
+ * @param {Source} source
+ * @returns {keyof typeof KINDS}
+ */
+function kindOf({ table, catalog }) {
+  if (catalog) return "catalog";
+  if (/^s3[an]?:/.test(table)) return "s3";
+  return /^https?:/.test(table) ? "url" : "folder";
+}

@@ -1,0 +1,75 @@
+/** @import { ComponentChildren } from "preact" */
+/** @import { Failure, Request } from "../client.js" */
+import { count } from "../format.js";
+
+/** @type {Record<string, string>} */
+const TITLES = {
+  corrupt: "The table is damaged",
+  denied: "The table points outside its folder",
+  "invalid-filter": "The filter is not valid",
+  "not-found": "Something is missing",
+  "out-of-memory": "That needs more memory than the viewer has",
+  storage: "The store could not be read",
+  unauthorized: "Access was refused",
+  unsupported: "That is not supported",
+};
+
+/**
+ * Shows a request's result, or its progress, or why there is none.
+ *
+ * @template T
+ * @param {{ request: Request<T>, children: (value: T) => ComponentChildren }} props
+ */
+export function Loaded({ request, children }) {
+  const { status, value, error } = request;
+  if (error) return <Problem error={error} />;
+  if (status === "canceled") {
+    return (
+      <Empty>
+        Canceled.{" "}
+        <button type="button" onClick={request.retry}>
+          Run again
+        </button>
+      </Empty>
+    );
+  }
+  return (
+    <div class="loaded" aria-busy={status === "running"}>
+      {status === "running" && <Working request={request} />}
+      {value !== undefined && children(value)}
+    </div>
+  );
+}
+
+/** @param {{ request: Request<unknown> }} props */
+export function Working({ request: { progress, cancel } }) {
+  const known = progress && progress.total > 0;
+  return (
+    <div class="working" role="status">
+      {known ? <progress value={progress.done} max={progress.total} /> : <progress />}
+      <span>
+        {progress?.phase ?? "working"}
+        {known && ` ${count(progress.done)} of ${count(progress.total)}`}
+      </span>
+      <button type="button" onClick={cancel}>
+        Cancel
+      </button>
+    </div>
+  );
+}
+
+/** @param {{ error: Failure, children?: ComponentChildren }} props */
+export function Problem({ error, children }) {
+  return (
+    <div class="problem" role="alert">
+      <h2>{TITLES[error.code] ?? "That did not work"}</h2>
+      <p>{error.message}</p>
+      {children && <div class="row">{children}</div>}
+    </div>
+  );
+}
+
+/** @param {{ children: ComponentChildren }} props */
+export function Empty({ children }) {
+  return <p class="empty">{children}</p>;
+}
