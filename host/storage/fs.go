@@ -3,12 +3,16 @@ package storage
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"io/fs"
 	"strings"
 
+	"github.com/iceplan/iceplan/abi"
 	"github.com/iceplan/iceplan/host"
 )
+
+var errMissing = abi.Errorf(host.ErrNotFound, "no such file")
 
 // FS returns a read-only store that shows fsys at the URL root, such as
 // "embed://tables". It is a [host.Lister].
@@ -24,7 +28,7 @@ type fsStore struct {
 func (s fsStore) name(path string) (string, error) {
 	name, ok := strings.CutPrefix(strings.TrimSuffix(path, "/")+"/", s.root)
 	if name = cmp.Or(strings.TrimSuffix(name, "/"), "."); !ok || !fs.ValidPath(name) {
-		return "", fs.ErrNotExist
+		return "", errMissing
 	}
 	return name, nil
 }
@@ -35,7 +39,9 @@ func (s fsStore) ReadRange(_ context.Context, path string, offset, length int64)
 		return nil, 0, err
 	}
 	file, err := s.fsys.Open(name)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, 0, errMissing
+	} else if err != nil {
 		return nil, 0, err
 	}
 	defer file.Close()
@@ -44,7 +50,7 @@ func (s fsStore) ReadRange(_ context.Context, path string, offset, length int64)
 		return nil, 0, err
 	}
 	if !info.Mode().IsRegular() {
-		return nil, 0, fs.ErrNotExist
+		return nil, 0, errMissing
 	}
 	data := make([]byte, max(0, min(length, info.Size()-offset)))
 	if len(data) == 0 {

@@ -81,7 +81,7 @@ func (s settings) open(ctx context.Context, authority, _ string) (*objects.Bucke
 	if err != nil {
 		return nil, err
 	}
-	return &objects.Bucket{Bucket: opened}, nil
+	return &objects.Bucket{Bucket: opened, SinglePut: objects.WholeBuffer}, nil
 }
 
 // verbatim asks for blobs by their real names, and as they are stored. The

@@ -61,7 +61,7 @@ func (s settings) open(ctx context.Context, bucket, _ string) (*objects.Bucket, 
 	if err != nil {
 		return nil, err
 	}
-	return &objects.Bucket{Bucket: opened, ReadOptions: blob.ReaderOptions{BeforeRead: asStored}}, nil
+	return &objects.Bucket{Bucket: opened, ReadOptions: blob.ReaderOptions{BeforeRead: asStored}, SinglePut: objects.WholeBuffer}, nil
 }
 
 // asStored keeps the server from gunzipping an object, which voids ranges and sizes.

@@ -54,12 +54,12 @@ func (s settings) open(ctx context.Context, bucket, region string) (*objects.Buc
 	if err != nil {
 		return nil, err
 	}
-	return &objects.Bucket{Bucket: opened, WriteOptions: blob.WriterOptions{BeforeWrite: singlePut(client)}}, nil
+	singlePut := func(options *blob.WriterOptions, _ int) { options.BeforeWrite = withoutParts(client) }
+	return &objects.Bucket{Bucket: opened, SinglePut: singlePut}, nil
 }
 
-// singlePut turns multipart uploads off. A store that enforces the condition
-// of a put need not enforce that of an upload in parts.
-func singlePut(client *s3.Client) func(as func(any) bool) error {
+// withoutParts swaps the driver's uploader, whose threshold has no option.
+func withoutParts(client *s3.Client) func(as func(any) bool) error {
 	return func(as func(any) bool) error {
 		var uploader *transfermanager.Client
 		if !as(&uploader) {

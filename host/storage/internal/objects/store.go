@@ -8,6 +8,7 @@ package objects
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"regexp"
@@ -34,9 +35,14 @@ type Opener func(ctx context.Context, authority, region string) (*Bucket, error)
 // Bucket is a driver's bucket, with the options for its calls.
 type Bucket struct {
 	*blob.Bucket
-	ReadOptions  blob.ReaderOptions
-	WriteOptions blob.WriterOptions
+	ReadOptions blob.ReaderOptions
+	// SinglePut makes the driver send size bytes in one request. A store that
+	// enforces the condition of a put need not enforce that of an upload in parts.
+	SinglePut func(options *blob.WriterOptions, size int)
 }
+
+// WholeBuffer is a [Bucket.SinglePut] for drivers that send what fits their buffer at once.
+func WholeBuffer(options *blob.WriterOptions, size int) { options.BufferSize = size + 1 }
 
 // Store serves the URLs of one provider.
 type Store struct {
@@ -116,7 +122,13 @@ func (s *Store) do(ctx context.Context, o object, request func(*Bucket) error) e
 		}
 		return transient(err)
 	}
-	return s.describe(o, remote.Retry(ctx, again, func() error {
+	return s.describe(o, remote.Retry(ctx, again, func() (err error) {
+		// The drivers dereference headers and fields that a server can leave out.
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("the driver cannot take the store's reply: %v", cause)
+			}
+		}()
 		bucket, err := s.connect(ctx, o, region)
 		if err != nil {
 			return err
@@ -144,13 +156,7 @@ func (s *Store) read(ctx context.Context, o object, offset, length int64) (data 
 	asked := min(max(length, 1), longestRange)
 	err = s.do(ctx, o, func(b *Bucket) error {
 		reader, err := b.NewRangeReader(ctx, o.key, offset, asked, &b.ReadOptions)
-		if remote.Status(err) == http.StatusRequestedRangeNotSatisfiable {
-			attributes, err := b.Attributes(ctx, o.key)
-			if err == nil {
-				data, size = nil, attributes.Size
-			}
-			return err
-		} else if err != nil {
+		if err != nil {
 			return err
 		}
 		defer reader.Close()
@@ -161,10 +167,16 @@ func (s *Store) read(ctx context.Context, o object, offset, length int64) (data 
 		_, err = io.ReadFull(reader, data)
 		return err
 	})
-	if err != nil {
+	switch beyond := remote.Status(err) == http.StatusRequestedRangeNotSatisfiable; {
+	case beyond && offset == 0:
+		return nil, 0, nil
+	case beyond:
+		return s.read(ctx, o, 0, 0)
+	case err != nil:
 		return nil, 0, err
+	default:
+		return data[:min(length, int64(len(data)))], size, nil
 	}
-	return data[:min(length, int64(len(data)))], size, nil
 }
 
 // List implements host.Lister.

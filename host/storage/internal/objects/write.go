@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"gocloud.dev/blob"
+
 	"github.com/iceplan/iceplan/abi"
 	"github.com/iceplan/iceplan/host/internal/remote"
 	"github.com/iceplan/iceplan/host/storage/internal/names"
@@ -36,8 +38,8 @@ func (s *Store) overwrite(ctx context.Context, o object, data []byte) error {
 }
 
 func (b *Bucket) put(ctx context.Context, key string, data []byte, ifNotExist bool) error {
-	options := b.WriteOptions
-	options.ContentType, options.IfNotExist = "application/octet-stream", ifNotExist
+	options := blob.WriterOptions{ContentType: "application/octet-stream", IfNotExist: ifNotExist}
+	b.SinglePut(&options, len(data))
 	return b.WriteAll(ctx, key, data, &options)
 }
 

@@ -1,0 +1,70 @@
+package rest
+
+import (
+	"context"
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/iceplan/iceplan/host"
+)
+
+// mirror is a store in which every file holds the store's own settings.
+type mirror map[string]string
+
+func (m mirror) ReadRange(context.Context, string, int64, int64) ([]byte, int64, error) {
+	return fmt.Appendf(nil, "%s %s %s", m["s3.endpoint"], m["s3.access-key-id"], m["s3.session-token"]), 0, nil
+}
+
+// loadVended returns a function that tells which settings serve a path.
+func loadVended(t *testing.T, s *server) func(path string) string {
+	options := with("s3.endpoint", "mine", "s3.access-key-id", "mine", "s3.session-token", "mine")
+	options.Storage = func(properties map[string]string) host.Storage { return mirror(properties) }
+	table, err := s.open(t, options).LoadTable(t.Context(), "db.t")
+	require.NoError(t, err)
+	assert.Equal(t, "vended-credentials", s.requests(getTable)[0].Get("X-Iceberg-Access-Delegation"))
+	return func(path string) string {
+		data, _, err := table.Storage.ReadRange(t.Context(), path, 0, 1)
+		if err != nil {
+			return err.Error()
+		}
+		return string(data)
+	}
+}
+
+func TestLongestPrefixWins(t *testing.T) {
+	s := newServer(t)
+	s.on(getTable, ok(`{"config": {"s3.endpoint": "theirs"}, "storage-credentials": [
+		{"prefix": "s3://b/", "config": {"s3.access-key-id": "short", "s3.session-token": "session"}},
+		{"prefix": "s3://b/t/", "config": {"s3.access-key-id": "long"}}]}`))
+	settings := loadVended(t, s)
+	assert.Equal(t, "theirs long ", settings("s3://b/t/file"))
+	assert.Equal(t, "theirs short session", settings("s3://b/u/file"))
+	assert.Equal(t, "theirs mine mine", settings("s3://c/file"))
+}
+
+func TestVendedCredentialsAreRenewed(t *testing.T) {
+	vend := func(key string, expires int) string {
+		return fmt.Sprintf(`{"storage-credentials": [{"prefix": "s3", "config": {
+			"s3.access-key-id": %q, "s3.session-token-expires-at-ms": "%d000"}}]}`, key, expires)
+	}
+	for route, config := range map[string]string{
+		getTable:                  `{}`,
+		getTable + "/credentials": `{"endpoints": ["GET /v1/{prefix}/namespaces/{namespace}/tables/{table}/credentials"]}`,
+	} {
+		s := newServer(t)
+		s.on(getConfig, ok(config))
+		s.on(getTable, ok(vend("first", 3600)))
+		settings := loadVended(t, s)
+		s.on(route, ok(vend("second", 7200)), answer(404, ""))
+
+		s.seconds.Store(3299)
+		assert.Equal(t, "mine first ", settings("s3://b/file"))
+		s.seconds.Store(3300)
+		assert.Equal(t, "mine second ", settings("s3://b/file"))
+		s.seconds.Store(7200)
+		assert.Contains(t, settings("s3://b/file"), "cannot renew the table's credentials")
+	}
+}

@@ -1,0 +1,159 @@
+package s3_test
+
+import (
+	"maps"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/iceplan/iceplan/host"
+	"github.com/iceplan/iceplan/host/storage"
+	"github.com/iceplan/iceplan/host/storage/s3"
+	"github.com/iceplan/iceplan/internal/storagetest"
+)
+
+const (
+	commitFile = "s3://bucket/metadata/v2.metadata.json"
+	manifest   = "s3://bucket/metadata/0af4bf31-4925-4b21-8910-31404beab7cc-m0.avro"
+)
+
+func newStore(t *testing.T, more map[string]string) (*storagetest.Server, storage.Store) {
+	server := storagetest.NewServer(t, storagetest.S3)
+	properties := map[string]string{"s3.endpoint": server.URL, "s3.access-key-id": "id", "s3.secret-access-key": storagetest.Secret}
+	maps.Copy(properties, more)
+	return server, s3.New(properties)
+}
+
+func TestContract(t *testing.T) {
+	server, store := newStore(t, nil)
+	storagetest.RunProvider(t, server, store, "s3a://bucket")
+}
+
+func TestStoreWithoutConditionalPuts(t *testing.T) {
+	for name, fault := range map[string]storagetest.Fault{
+		"ignores": func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+			r.Header.Del("If-None-Match")
+			next.ServeHTTP(w, r)
+		},
+		"rejects": func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+			if r.Header.Get("If-None-Match") != "" {
+				storagetest.Fail(w, http.StatusNotImplemented, "NotImplemented")
+				return
+			}
+			next.ServeHTTP(w, r)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			server, store := newStore(t, nil)
+			server.SetFault(fault)
+			assert.ErrorIs(t, store.Create(t.Context(), commitFile, []byte("ours")), host.ErrUnsupported)
+			assert.Empty(t, server.Keys())
+
+			require.NoError(t, store.Create(t.Context(), manifest, []byte("ours")), "nobody races for such a name")
+			assert.ErrorIs(t, store.Create(t.Context(), manifest, []byte("again")), host.ErrAlreadyExists)
+		})
+	}
+}
+
+func TestFailedProbeIsNotRemembered(t *testing.T) {
+	server, store := newStore(t, nil)
+	server.SetFault(storagetest.InTurn(storagetest.Status(http.StatusForbidden)))
+	assert.ErrorIs(t, store.Create(t.Context(), commitFile, nil), host.ErrUnauthorized)
+	assert.NoError(t, store.Create(t.Context(), commitFile, nil))
+}
+
+func TestCreateAfterAnUncertainAttempt(t *testing.T) {
+	pass := func(w http.ResponseWriter, r *http.Request, next http.Handler) { next.ServeHTTP(w, r) }
+	racing := func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+		storagetest.Fail(w, http.StatusConflict, "ConditionalRequestConflict")
+	}
+	for name, c := range map[string]struct {
+		theirs string
+		faults []storagetest.Fault
+		want   error
+	}{
+		"ours was applied":    {"", []storagetest.Fault{storagetest.LoseReply}, nil},
+		"ours was not":        {"", []storagetest.Fault{racing}, nil},
+		"theirs was applied":  {"mine", []storagetest.Fault{storagetest.LoseReply}, host.ErrAlreadyExists},
+		"theirs starts alike": {"ours and more", []storagetest.Fault{storagetest.LoseReply}, host.ErrAlreadyExists},
+		"cannot tell":         {"", []storagetest.Fault{storagetest.LoseReply, pass, storagetest.Status(http.StatusNotFound)}, host.ErrStorage},
+	} {
+		t.Run(name, func(t *testing.T) {
+			server, store := newStore(t, nil)
+			require.NoError(t, store.Create(t.Context(), manifest, nil)) // Gets the probe out of the way.
+			if c.theirs != "" {
+				server.Put("metadata/v2.metadata.json", c.theirs)
+			}
+			server.SetFault(storagetest.InTurn(c.faults...))
+			assert.ErrorIs(t, store.Create(t.Context(), commitFile, []byte("ours")), c.want)
+		})
+	}
+}
+
+func TestRegionIsLearned(t *testing.T) {
+	server, store := newStore(t, nil)
+	server.Put("file", "content")
+	server.SetFault(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if !strings.Contains(r.Header.Get("Authorization"), "/eu-north-1/") {
+			w.Header().Set("X-Amz-Bucket-Region", "eu-north-1")
+			storagetest.Fail(w, http.StatusMovedPermanently, "PermanentRedirect")
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+	for _, requests := range []int{2, 1} {
+		_, _, err := store.ReadRange(t.Context(), "s3://bucket/file", 0, 0)
+		require.NoError(t, err)
+		assert.Len(t, server.Requests(), requests)
+	}
+}
+
+func TestProperties(t *testing.T) {
+	server, store := newStore(t, map[string]string{
+		"client.region": "eu-west-2", "s3.session-token": "session", "s3.sse.type": "kms", "s3.sse.key": "alias/k",
+	})
+	require.NoError(t, store.Replace(t.Context(), "s3://bucket/file", nil))
+	header := server.Requests()[0].Header
+	assert.Regexp(t, `Credential=id/\d+/eu-west-2/s3/`, header.Get("Authorization"))
+	assert.Equal(t, "session", header.Get("X-Amz-Security-Token"))
+	assert.Equal(t, "aws:kms", header.Get("X-Amz-Server-Side-Encryption"))
+	assert.Equal(t, "alias/k", header.Get("X-Amz-Server-Side-Encryption-Aws-Kms-Key-Id"))
+}
+
+func TestCredentialChain(t *testing.T) {
+	server := storagetest.NewServer(t, storagetest.S3)
+	t.Setenv("AWS_ENDPOINT_URL", server.URL)
+	write := func(properties map[string]string) error {
+		return s3.New(properties).Replace(t.Context(), "s3://bucket/file", nil)
+	}
+	assert.ErrorIs(t, write(nil), host.ErrUnauthorized)
+	assert.Empty(t, server.Requests())
+
+	t.Setenv("AWS_ACCESS_KEY_ID", "ambient")
+	t.Setenv("AWS_SECRET_ACCESS_KEY", storagetest.Secret)
+	require.NoError(t, write(nil))
+	assert.Contains(t, server.Requests()[0].Header.Get("Authorization"), "Credential=ambient/")
+
+	require.NoError(t, write(map[string]string{"s3.anonymous": "true"}))
+	assert.Empty(t, server.Requests()[0].Header.Get("Authorization"))
+}
+
+func TestBadSettingsAndPaths(t *testing.T) {
+	for key, value := range map[string]string{
+		"s3.endpoint": "http://me:" + storagetest.Secret + "@127.0.0.1", "s3.path-style-access": "maybe", "s3.access-key-id": "", "s3.sse.type": "custom",
+	} {
+		server, store := newStore(t, map[string]string{key: value})
+		_, _, err := store.ReadRange(t.Context(), commitFile, 0, 0)
+		require.ErrorContains(t, err, key)
+		assert.NotContains(t, err.Error(), storagetest.Secret)
+		assert.Empty(t, server.Requests())
+	}
+	server, store := newStore(t, nil)
+	for _, path := range []string{"s3:///key", "s3://bucket/a\nb", "s3://bucket/a../b", "s3://bucket/\xff"} {
+		assert.Error(t, store.Create(t.Context(), path, nil), path)
+	}
+	assert.Empty(t, server.Requests())
+}
