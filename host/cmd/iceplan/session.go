@@ -34,6 +34,7 @@ func (s *session) run(ctx context.Context, command func(context.Context) error) 
 		return err
 	}
 	defer s.runtime.Close()
+	defer s.sources.close()
 
 	if s.flags.Timeout > 0 {
 		var cancel context.CancelFunc
