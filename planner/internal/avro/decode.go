@@ -36,17 +36,28 @@ func Bytes(b []byte, pos int) (value []byte, next int) {
 	return b[pos : pos+int(n)], pos + int(n)
 }
 
-// SkipLongs passes n varints, eight bytes at a time: each varint ends at the
+// SkipLongs passes n varints, many bytes at a time: each varint ends at the
 // one byte whose top bit is clear, so it is enough to count those.
 func SkipLongs(b []byte, pos, n int) int {
+	const tops = 0x8080808080808080
+	for n > 0 && pos <= len(b)-32 {
+		words := (*[32]byte)(b[pos:])
+		// Shifting each word's top bits to its own place lets one count take all four.
+		count := bits.OnesCount64(^binary.LittleEndian.Uint64(words[:])&tops | ^binary.LittleEndian.Uint64(words[8:])&tops>>1 |
+			^binary.LittleEndian.Uint64(words[16:])&tops>>2 | ^binary.LittleEndian.Uint64(words[24:])&tops>>3)
+		if count >= n {
+			break
+		}
+		pos, n = pos+32, n-count
+	}
 	for n > 0 && pos+8 <= len(b) {
-		ends := ^binary.LittleEndian.Uint64(b[pos:]) & 0x8080808080808080
+		ends := ^binary.LittleEndian.Uint64(b[pos:]) & tops
 		count := bits.OnesCount64(ends)
 		if count >= n {
 			// Multiplying sums the ends up to each byte. Adding 128-n then sets
 			// the top bit of every byte from the nth end on.
 			const ones = 0x0101010101010101
-			reached := ((ends>>7)*ones + uint64(128-n)*ones) & 0x8080808080808080
+			reached := ((ends>>7)*ones + uint64(128-n)*ones) & tops
 			return pos + bits.TrailingZeros64(reached)>>3 + 1
 		}
 		pos, n = pos+8, n-count
@@ -78,6 +89,12 @@ func BlockCount(b []byte, pos int) (count, next int) {
 
 // SkipLongArray passes an array whose items are each width varints.
 func SkipLongArray(b []byte, pos, width int) int {
+	// Nearly always there is one block, with a count of one byte.
+	if uint(pos) < uint(len(b)) && b[pos]&0x81 == 0 && b[pos] != 0 {
+		if pos = SkipLongs(b, pos+1, int(b[pos]>>1)*width); uint(pos) < uint(len(b)) && b[pos] == 0 {
+			return pos + 1
+		}
+	}
 	for {
 		count, next := BlockCount(b, pos)
 		if count == 0 {

@@ -80,7 +80,7 @@ func TestFindBytesFindsWhatTheLibraryWrote(t *testing.T) {
 			}
 		}
 		for size := range len(b) {
-			if _, _, next := avro.FindBytes(b[:size:size], 0, avro.NoKey); next <= size {
+			if _, _, next := avro.FindBytes(b[:size:size], 0, 0); next <= size {
 				t.Fatalf("%x was whole when cut at %d", b, size)
 			}
 		}

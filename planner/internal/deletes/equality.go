@@ -16,7 +16,7 @@ type equalityColumn struct {
 
 // mightMeet reports whether the data file may share a value with the deletes.
 func (c *equalityColumn) mightMeet(data *pruning.Metrics) bool {
-	ours, theirs := c.bounds, data.Range(c.term)
+	ours, theirs := &c.bounds, data.Range(c.term)
 	bounded := !ours.Lower.IsNull() && !ours.Upper.IsNull() && !theirs.Lower.IsNull() && !theirs.Upper.IsNull()
 	if bounded && types.Compare(theirs.Lower, ours.Upper) <= 0 && types.Compare(ours.Lower, theirs.Upper) <= 0 {
 		return true

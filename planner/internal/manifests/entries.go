@@ -21,7 +21,7 @@ func (r *Reader) Entries(files []*File, specs partition.Specs, v Visitor) error 
 	for i, m := range files {
 		wanted[i] = steps.Wanted{Path: m.Location, Size: m.Length}
 	}
-	e := &Entry{}
+	e := &Entry{record: record{bounds: &r.bounds}}
 	for file, err := range r.host.ReadEach(&r.heads, wanted) {
 		if err != nil {
 			return err

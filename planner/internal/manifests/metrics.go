@@ -29,8 +29,8 @@ func (e *Entry) Count(m Metric, fieldID int) Long {
 
 // Bound returns a column's bound, or nil if it has none or has two.
 func (e *Entry) Bound(m Metric, fieldID int) []byte {
-	if b, found, _ := avro.FindBytes(e.Metric(m), 0, int64(fieldID)); found == 1 {
-		return b
+	if !e.present.has(slot(m)) {
+		return nil
 	}
-	return nil
+	return e.bounds[(m-LowerBounds)&1].Find(e.block, int(e.spans[m&31].start), int64(fieldID))
 }

@@ -25,7 +25,7 @@ func (e *Entry) unprefixed(block avro.Block) []byte {
 	}
 	before, after := plan{steps: steps[:at]}, plan{steps: steps[at+1:]}
 	var valid []byte
-	b, rec, pos, copied := block.Data, record{block: block.Data}, 0, 0
+	b, rec, pos, copied := block.Data, record{block: block.Data, bounds: e.bounds}, 0, 0
 	for range block.Count {
 		pos = before.walk(&rec, pos)
 		for _, f := range d.fields {

@@ -13,6 +13,7 @@ type Reader struct {
 	avro   *avro.Reader
 	heads  []byte
 	recent []compiled
+	bounds [2]avro.BytesIndex
 }
 
 type compiled struct {

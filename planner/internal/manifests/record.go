@@ -10,6 +10,8 @@ type record struct {
 	block   []byte
 	present slots
 	spans   [32]struct{ start, end uint32 }
+	// bounds index an entry's lower and upper bounds.
+	bounds *[2]avro.BytesIndex
 }
 
 // walk notes the fields of the record at pos, and returns the position after
@@ -40,13 +42,16 @@ func (p *plan) walk(r *record, pos int) int {
 				return avro.Bad
 			}
 		case passSized:
-			_, pos = avro.Bytes(b, pos)
+			size, content := avro.Long(b, pos)
+			if pos = content + int(size); uint64(size) > uint64(len(b)) {
+				return avro.Bad
+			}
 		case passLongList:
 			pos = avro.SkipLongArray(b, pos, 1)
 		case passLongMap:
 			pos = avro.SkipLongArray(b, pos, 2)
 		case passBytesMap:
-			_, _, pos = avro.FindBytes(b, pos, avro.NoKey)
+			pos = r.bounds[(st.slot-lowerBounds)&1].Walk(b, pos)
 		case passAny:
 			pos = avro.Skip(b, pos, st.schema)
 		case passNothing:

@@ -9,43 +9,44 @@ import (
 
 // trust decodes two bounds, either of which may be nil. If one is malformed,
 // or they contradict each other, it believes neither.
-func trust(t *types.Type, lower, upper []byte) Range {
-	r := Range{manifests.Bound(t.Kind, lower), manifests.Bound(t.Kind, upper)}
-	if r.Lower.IsNull() != (lower == nil) || r.Upper.IsNull() != (upper == nil) {
-		return Range{}
+func trust(t *types.Type, lowerBytes, upperBytes []byte) (lower, upper types.Value) {
+	var unknown types.Value
+	lower, upper = manifests.Bound(t.Kind, lowerBytes), manifests.Bound(t.Kind, upperBytes)
+	if lower.IsNull() != (lowerBytes == nil) || upper.IsNull() != (upperBytes == nil) {
+		return unknown, unknown
 	}
 	switch t.Kind {
 	case types.Float, types.Double:
-		if r.Lower.IsNaN() || r.Upper.IsNaN() {
-			return Range{}
+		if lower.IsNaN() || upper.IsNaN() {
+			return unknown, unknown
 		}
 	case types.String:
 		// A writer that cuts a bound inside a character has not rounded it up.
-		if n := len(upper); n > 0 && upper[n-1] >= utf8.RuneSelf && !utf8.Valid(upper) {
-			r.Upper = types.Bytes(string(upper) + "\xff")
+		if n := len(upperBytes); n > 0 && upperBytes[n-1] >= utf8.RuneSelf && !utf8.Valid(upperBytes) {
+			upper = types.Bytes(string(upperBytes) + "\xff")
 		}
 	case types.Time, types.Decimal, types.Fixed:
-		if t.Excludes(r.Lower) || t.Excludes(r.Upper) {
-			return Range{}
+		if t.Excludes(lower) || t.Excludes(upper) {
+			return unknown, unknown
 		}
 	case types.UUID:
-		r = trustUUIDs(lower, upper)
+		if lowerBytes == nil || upperBytes == nil {
+			return unknown, unknown
+		}
+		lower, upper = trustUUIDs(lowerBytes, upperBytes)
 	default:
 	}
-	if !r.Upper.IsNull() && types.Compare(r.Lower, r.Upper) > 0 {
-		return Range{}
+	if !upper.IsNull() && types.Compare(lower, upper) > 0 {
+		return unknown, unknown
 	}
-	return r
+	return lower, upper
 }
 
 // trustUUIDs returns a range in unsigned order that holds whichever order the
 // writer used. Java compares each half of a uuid as a signed number, and other
 // writers compare bytes. Where the high halves' signs differ, Java's range is
 // inverted and so dropped. The low halves' signs are allowed for here.
-func trustUUIDs(lower, upper []byte) Range {
-	if lower == nil || upper == nil {
-		return Range{}
-	}
+func trustUUIDs(lower, upper []byte) (types.Value, types.Value) {
 	const half, zeros, ones = 8, "\x00\x00\x00\x00\x00\x00\x00\x00", "\xff\xff\xff\xff\xff\xff\xff\xff"
 	least, greatest := string(lower), string(upper)
 	lowerNegative, upperNegative := lower[half] >= 0x80, upper[half] >= 0x80
@@ -57,5 +58,5 @@ func trustUUIDs(lower, upper []byte) Range {
 			greatest = greatest[:half] + ones
 		}
 	}
-	return Range{types.Bytes(least), types.Bytes(greatest)}
+	return types.Bytes(least), types.Bytes(greatest)
 }

@@ -35,13 +35,14 @@ func (m *Metrics) column(term *expressions.Term) *column {
 	if c.id != term.ID || c.visit != m.visit {
 		lower, upper := m.entry.Bound(manifests.LowerBounds, term.ID), m.entry.Bound(manifests.UpperBounds, term.ID)
 		c.id, c.visit, c.hasFacts = term.ID, m.visit, false
-		c.bounds, c.bounded = trust(term.Source, lower, upper), lower != nil || upper != nil
+		c.bounds.Lower, c.bounds.Upper = trust(term.Source, lower, upper)
+		c.bounded = lower != nil || upper != nil
 	}
 	return c
 }
 
 // Range returns the bounds of the term's column. They alias the entry.
-func (m *Metrics) Range(term *expressions.Term) Range { return m.column(term).bounds }
+func (m *Metrics) Range(term *expressions.Term) *Range { return &m.column(term).bounds }
 
 // Facts returns what the counts of the term's column prove.
 func (m *Metrics) Facts(term *expressions.Term) Facts {

@@ -16,10 +16,11 @@ import (
 const LongestSet = 200
 
 // Range bounds the values that are neither null nor NaN. A null bound is unknown.
+// It goes by pointer, since copying a struct of this size is slow in wasm.
 type Range struct{ Lower, Upper types.Value }
 
 // Known reports whether there is any bound.
-func (r Range) Known() bool { return !r.Lower.IsNull() || !r.Upper.IsNull() }
+func (r *Range) Known() bool { return !r.Lower.IsNull() || !r.Upper.IsNull() }
 
 // Facts are what counts prove about a column. An unset fact may still be true.
 type Facts uint8
@@ -41,7 +42,7 @@ func (f Facts) Has(facts Facts) bool { return f&facts != 0 }
 // statistics are a file's metrics or a manifest's summaries. They give only
 // what is well formed and free of contradiction.
 type statistics interface {
-	Range(*expressions.Term) Range
+	Range(*expressions.Term) *Range
 	Facts(*expressions.Term) Facts
 }
 
@@ -110,7 +111,7 @@ func onlyValues(term *expressions.Term, f Facts) bool {
 }
 
 // outside reports whether no value in r meets p.
-func outside(p *expressions.Predicate, r Range) bool {
+func outside(p *expressions.Predicate, r *Range) bool {
 	v := p.Values[0]
 	switch p.Op {
 	case expressions.Lt, expressions.LtEq:
@@ -136,7 +137,7 @@ func cut(bound types.Value, prefix string) string {
 }
 
 // allExcluded reports whether every value in r fails a negated predicate.
-func allExcluded(p *expressions.Predicate, r Range) bool {
+func allExcluded(p *expressions.Predicate, r *Range) bool {
 	if r.Lower.IsNull() || r.Upper.IsNull() {
 		return false
 	}
@@ -148,17 +149,17 @@ func allExcluded(p *expressions.Predicate, r Range) bool {
 }
 
 // termRange carries a column's range through the term's transform.
-func termRange(term *expressions.Term, s statistics) Range {
-	t, kind := term.Transform, term.Source.Kind
+func termRange(term *expressions.Term, s statistics) *Range {
 	r := s.Range(term)
-	if t.Kind == transforms.Identity {
+	if term.Transform.Kind == transforms.Identity {
 		return r
 	}
+	t, kind := term.Transform, term.Source.Kind
 	wraps := slices.ContainsFunc(t.Wrapped(kind), func(w transforms.Wrap) bool {
 		return r.Lower.IsNull() || r.Lower.Integer() <= w.Greatest && (r.Upper.IsNull() || w.Least <= r.Upper.Integer())
 	})
 	if t.Kind == transforms.Bucket || wraps {
-		return Range{}
+		return &Range{}
 	}
-	return Range{t.Lowest(kind, r.Lower), t.Apply(kind, r.Upper)}
+	return &Range{t.Lowest(kind, r.Lower), t.Apply(kind, r.Upper)}
 }

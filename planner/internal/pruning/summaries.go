@@ -10,17 +10,18 @@ import (
 // without bounds says that there are no values, not that they are unknown.
 type summaries []manifests.Summary
 
-func (s summaries) Range(term *expressions.Term) Range { return SummaryRange(term.Type, s[term.ID]) }
+func (s summaries) Range(term *expressions.Term) *Range { return SummaryRange(term.Type, s[term.ID]) }
 
 // SummaryRange returns the bounds of a summary, if they can be believed.
-func SummaryRange(t *types.Type, s manifests.Summary) Range {
+func SummaryRange(t *types.Type, s manifests.Summary) *Range {
 	if s.Lower == nil || s.Upper == nil {
-		return Range{}
+		return &Range{}
 	}
 	if t.Kind == types.Decimal {
 		t = types.Of(types.Decimal) // Truncation can round down past the precision.
 	}
-	return trust(t, s.Lower, s.Upper)
+	lower, upper := trust(t, s.Lower, s.Upper)
+	return &Range{lower, upper}
 }
 
 func (s summaries) Facts(term *expressions.Term) (facts Facts) {

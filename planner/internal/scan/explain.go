@@ -133,7 +133,7 @@ func (p *planner) columnNotes(predicates []*expressions.Predicate, bySpec map[*p
 
 // overlapping counts the manifests whose range of a field reaches into another's.
 func overlapping(files []*manifests.File, field int, t *types.Type) (count int) {
-	var ranges []pruning.Range
+	var ranges []*pruning.Range
 	for _, m := range files {
 		if field < len(m.Partitions) {
 			if r := pruning.SummaryRange(t, m.Partitions[field]); r.Known() {
@@ -141,7 +141,7 @@ func overlapping(files []*manifests.File, field int, t *types.Type) (count int) 
 			}
 		}
 	}
-	slices.SortFunc(ranges, func(a, b pruning.Range) int {
+	slices.SortFunc(ranges, func(a, b *pruning.Range) int {
 		if order := types.Compare(a.Lower, b.Lower); order != 0 {
 			return order
 		}

@@ -35,7 +35,7 @@ func (t Transform) Stored(source types.Kind, v types.Value) []types.Value {
 // Lowest returns the least partition value of any row at or above v, for a
 // transform that keeps order.
 func (t Transform) Lowest(source types.Kind, v types.Value) types.Value {
-	if second := source.PerSecond(); t.IsTime() && source != types.Date && v.Integer() < 0 {
+	if second := source.PerSecond(); t.IsTime() && source != types.Date && !v.IsNull() && v.Integer() < 0 {
 		v = types.Integer(max(v.Integer(), math.MinInt64+second) - second)
 	}
 	return t.Apply(source, v)
@@ -45,7 +45,7 @@ func (t Transform) Lowest(source types.Kind, v types.Value) types.Value {
 // transform that keeps order. It leaves out [Transform.Wrapped] values.
 func (t Transform) Highest(source types.Kind, v types.Value) types.Value {
 	p := t.Apply(source, v)
-	if t.RoundedTowardZero(source) && p.Integer() < 0 {
+	if t.RoundedTowardZero(source) && !p.IsNull() && p.Integer() < 0 {
 		return types.Integer(p.Integer() + 1)
 	}
 	return p

@@ -51,11 +51,14 @@ func FromBinary(kind Kind, b []byte) Value {
 // Excludes reports whether a bound is plainly beyond the type, as when it was
 // written in another unit or byte order. A type from [Of] has no precision or length.
 func (t *Type) Excludes(v Value) bool {
+	if v.IsNull() {
+		return false
+	}
 	switch t.Kind {
 	case Time:
-		return v.number < 0 || v.number > secondsPerDay*Time.PerSecond()
+		return v.Integer() < 0 || v.Integer() > secondsPerDay*Time.PerSecond()
 	case Decimal:
-		high, low := v.number, v.low
+		high, low := v.Integer(), v.low
 		if high < 0 {
 			high, low = ^high, ^low
 		}
@@ -84,11 +87,11 @@ func decimalFromBinary(b []byte) Value {
 		return Value{}
 	}
 	sign := int64(int8(b[0])) >> 7
-	v := Value{number: sign, low: uint64(sign), set: true}
+	high, low := sign, uint64(sign)
 	for _, c := range b {
-		v.number, v.low = v.number<<8|int64(v.low>>56), v.low<<8|uint64(c)
+		high, low = high<<8|int64(low>>56), low<<8|uint64(c)
 	}
-	return v
+	return wide(high, low)
 }
 
 // trimSign drops leading bytes that only repeat the sign.
@@ -103,9 +106,9 @@ func trimSign(b []byte) []byte {
 func (v Value) AppendBinary(dst []byte, kind Kind) []byte {
 	switch kind {
 	case Boolean:
-		return append(dst, byte(v.number))
+		return append(dst, byte(v.Integer()))
 	case Int, Date:
-		return binary.LittleEndian.AppendUint32(dst, uint32(v.number))
+		return binary.LittleEndian.AppendUint32(dst, uint32(v.Integer()))
 	case Float:
 		return binary.LittleEndian.AppendUint32(dst, math.Float32bits(float32(v.Real())))
 	case Double:
@@ -114,10 +117,10 @@ func (v Value) AppendBinary(dst []byte, kind Kind) []byte {
 		return append(dst, v.bytes...)
 	case Decimal:
 		var wide [16]byte
-		binary.BigEndian.PutUint64(wide[:], uint64(v.number))
+		binary.BigEndian.PutUint64(wide[:], uint64(v.Integer()))
 		binary.BigEndian.PutUint64(wide[8:], v.low)
 		return append(dst, trimSign(wide[:])...)
 	default:
-		return binary.LittleEndian.AppendUint64(dst, uint64(v.number))
+		return binary.LittleEndian.AppendUint64(dst, uint64(v.Integer()))
 	}
 }

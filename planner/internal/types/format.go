@@ -16,9 +16,9 @@ func (t *Type) Plain(v Value) any {
 	case v.IsNull():
 		return nil
 	case t.Kind == Boolean:
-		return v.number != 0
+		return v.Integer() != 0
 	case t.Kind == Int || t.Kind == Long:
-		return v.number
+		return v.Integer()
 	case t.Kind == Double:
 		return v.Real()
 	case t.Kind == Float:
@@ -52,19 +52,19 @@ func (t *Type) Format(v Value) string {
 	}
 	switch t.Kind {
 	case Boolean:
-		return strconv.FormatBool(v.number != 0)
+		return strconv.FormatBool(v.Integer() != 0)
 	case Int, Long:
-		return strconv.FormatInt(v.number, 10)
+		return strconv.FormatInt(v.Integer(), 10)
 	case Float:
 		return formatReal(v.Real(), 32)
 	case Double:
 		return formatReal(v.Real(), 64)
 	case Date:
-		return string(appendDate(nil, v.number))
+		return string(appendDate(nil, v.Integer()))
 	case Time:
-		return string(appendTime(nil, v.number, t.Kind.PerSecond()))
+		return string(appendTime(nil, v.Integer(), t.Kind.PerSecond()))
 	case Timestamp, TimestampTz, TimestampNs, TimestampTzNs:
-		return formatTimestamp(v.number, t.Kind)
+		return formatTimestamp(v.Integer(), t.Kind)
 	case Decimal:
 		return formatDecimal(v, t.Scale)
 	case String:
