@@ -68,8 +68,7 @@ func requireNoFault(t *testing.T, err error) {
 
 // checkPlans requires that a filter only ever removes files from the plan, and
 // that an explanation counts the files that the plan has.
-func checkPlans(t *testing.T, files pt.Files) {
-	h := fuzzHost(files)
+func checkPlans(t *testing.T, h *pt.Host) {
 	request := abi.PlanRequest{Source: abi.Source{MetadataLocation: pt.MetadataPath, Key: "one"}, ShardSize: 1}
 	request.Refinements = []abi.Refinement{{Op: abi.RefineIncludeColumnStats}}
 	whole, err := h.Plan(request)
@@ -120,9 +119,11 @@ func fuzzRecords(f *testing.F, paths ...string) {
 		parts := splitAvro(files[path])
 		f.Add(uint8(i), parts.count, parts.records)
 	}
+	h := fuzzHost(nil) // Its instances stay warm, since parsing schemas costs more than the rest.
 	f.Fuzz(func(t *testing.T, which, count uint8, records []byte) {
 		path := paths[int(which)%len(paths)]
-		checkPlans(t, files.With(path, avroParts{splitAvro(files[path]).header, count, records}.join()))
+		h.Files, h.Warnings = files.With(path, avroParts{splitAvro(files[path]).header, count, records}.join()), nil
+		checkPlans(t, h)
 	})
 }
 
@@ -139,8 +140,7 @@ func FuzzMetadata(f *testing.F) {
 "partition-spec":[{"name":"s2","transform":"void","source-ids":[2]}],"current-snapshot-id":1,
 "snapshots":[{"snapshot-id":1,"timestamp-ms":1,"manifests":["` + pt.ManifestPath(1) + `"]}]}`))
 	f.Fuzz(func(t *testing.T, metadata []byte) {
-		files := files.With(pt.MetadataPath, metadata)
-		h, source := fuzzHost(files), abi.Source{MetadataLocation: pt.MetadataPath, Key: "one"}
+		h, source := fuzzHost(files.With(pt.MetadataPath, metadata)), abi.Source{MetadataLocation: pt.MetadataPath, Key: "one"}
 		if _, err := h.Run(abi.OpOpen, abi.OpenRequest{Source: source, Limits: h.Limits}); err != nil {
 			requireNoFault(t, err)
 			return
@@ -157,7 +157,7 @@ func FuzzMetadata(f *testing.F) {
 			_, err := h.Plan(request)
 			requireNoFault(t, err)
 		}
-		checkPlans(t, files)
+		checkPlans(t, h)
 	})
 }
 
