@@ -1,4 +1,5 @@
-module github.com/iceplan/iceplan/bench
+// The path is below host so that the native contender can use the host's own codecs.
+module github.com/iceplan/iceplan/host/bench
 
 go 1.26.0
 
@@ -7,7 +8,7 @@ replace github.com/iceplan/iceplan => ../
 require (
 	github.com/apache/iceberg-go v0.7.0
 	github.com/iceplan/iceplan v0.0.0-00010101000000-000000000000
-	github.com/klauspost/compress v1.20.5
+	github.com/stretchr/testify v1.12.1
 )
 
 require (
@@ -30,12 +31,12 @@ require (
 	github.com/google/uuid v1.6.0 // indirect
 	github.com/googleapis/gax-go/v2 v2.27.0 // indirect
 	github.com/hashicorp/golang-lru/v2 v2.0.7 // indirect
+	github.com/klauspost/compress v1.20.5 // indirect
 	github.com/klauspost/cpuid/v2 v2.4.0 // indirect
 	github.com/kr/text v0.2.0 // indirect
 	github.com/mschoch/smat v0.2.0 // indirect
 	github.com/pierrec/lz4/v4 v4.1.33 // indirect
 	github.com/stretchr/objx v0.5.3 // indirect
-	github.com/stretchr/testify v1.12.1 // indirect
 	github.com/substrait-io/substrait v0.87.0 // indirect
 	github.com/substrait-io/substrait-go/v8 v8.1.1 // indirect
 	github.com/substrait-io/substrait-protobuf/go v0.85.0 // indirect

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/iceplan/iceplan/bench/internal/report"
-	"github.com/iceplan/iceplan/bench/internal/timer"
+	"github.com/iceplan/iceplan/host/bench/internal/report"
+	"github.com/iceplan/iceplan/host/bench/internal/timer"
 )
 
 const (
@@ -32,7 +32,7 @@ func wholeProcess(ctx context.Context, b *bench, row *report.Row) error {
 	if err != nil {
 		return err
 	}
-	row.Timings = append(row.Timings, report.NewTiming(cliUncached, first.RunsMs, first.peakBytes))
+	row.Timings = append(row.Timings, report.NewTiming(cliUncached, first.RunsMs, first.usage))
 
 	field := []contender{{name: cliCached}}
 	if b.chosen(pyIceberg) {
@@ -58,7 +58,7 @@ func (b *bench) planByCLI(ctx context.Context, cacheDir string) (outcome, error)
 	if err != nil {
 		return outcome{}, err
 	}
-	o := outcome{Result: timer.Result{RunsMs: []float64{timer.Milliseconds(p.wall)}}, peakBytes: p.peakBytes}
+	o := outcome{Result: timer.Result{RunsMs: []float64{timer.Milliseconds(p.wall)}}, usage: p.usage}
 	type file struct {
 		Path string `json:"file-path"`
 	}

@@ -9,8 +9,9 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/iceplan/iceplan/bench/internal/fresh"
-	"github.com/iceplan/iceplan/bench/internal/timer"
+	"github.com/iceplan/iceplan/host/bench/internal/fresh"
+	"github.com/iceplan/iceplan/host/bench/internal/report"
+	"github.com/iceplan/iceplan/host/bench/internal/timer"
 )
 
 const (
@@ -74,7 +75,7 @@ type job struct {
 // outcome is what one process printed and used.
 type outcome struct {
 	timer.Result
-	peakBytes int64
+	usage report.Usage
 }
 
 // start runs a job several times in one process. A profile is written if named.
@@ -103,7 +104,7 @@ func (b *bench) read(ctx context.Context, words []string, runs int) (outcome, er
 	if err != nil {
 		return outcome{}, err
 	}
-	o := outcome{peakBytes: p.peakBytes}
+	o := outcome{usage: p.usage}
 	if err := json.Unmarshal(p.stdout, &o.Result); err != nil {
 		return o, fmt.Errorf("the output of %q: %w", words, err)
 	}

@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"compress/gzip"
 	"context"
-	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
-	"strings"
 
-	"github.com/iceplan/iceplan/bench/internal/report"
+	"github.com/iceplan/iceplan/host/bench/internal/report"
 )
 
 func moduleSize(_ context.Context, b *bench, row *report.Row) error {
@@ -31,30 +31,41 @@ func moduleSize(_ context.Context, b *bench, row *report.Row) error {
 	return nil
 }
 
-// sandboxFigures reports the Go benchmarks of package host.
+// sandboxMetrics are the metrics of package host's benchmarks that the report shows.
+var sandboxMetrics = []struct {
+	benchmark, metric string
+	figure            report.Figure
+}{
+	{"BenchmarkTimeToCancel", "p50-ms", report.Figure{What: "Time to cancel, median", Unit: "ms"}},
+	{"BenchmarkTimeToCancel", "p99-ms", report.Figure{What: "Time to cancel, p99", Unit: "ms", AtMost: 50}},
+	{"BenchmarkIdleInstance", "MiB/instance", report.Figure{What: "Memory of an idle instance", Unit: "MiB"}},
+	{"BenchmarkSmallTenant/alone", "p99-ms", report.Figure{What: "A small tenant's p99, alone", Unit: "ms"}},
+	{"BenchmarkSmallTenant/beside-heavy", "p99-ms", report.Figure{What: "A small tenant's p99, beside a heavy one", Unit: "ms"}},
+}
+
 func sandboxFigures(ctx context.Context, b *bench, row *report.Row) error {
-	p, err := b.execute(ctx, "go", "test", "-run", "^$", "-bench", ".", "./host")
+	p, err := b.execute(ctx, "go", "test", "-run", "^$", "-bench", "TimeToCancel|IdleInstance|SmallTenant", "-benchtime", "2s", "./host")
 	if err != nil {
 		return err
 	}
-	for _, figure := range parseBenchmarks(string(p.stdout)) {
-		row.Add(figure)
-	}
-	if len(row.Figures) == 0 {
-		return errors.New("package host has no benchmarks")
+	for _, m := range sandboxMetrics {
+		var ok bool
+		if m.figure.Value, ok = metric(string(p.stdout), m.benchmark, m.metric); ok {
+			row.Add(m.figure)
+		} else {
+			row.Problems = append(row.Problems, fmt.Sprintf("%s of package host reported no %s", m.benchmark, m.metric))
+		}
 	}
 	return nil
 }
 
-// parseBenchmarks returns each metric in the output of go test -bench.
-func parseBenchmarks(output string) (figures []report.Figure) {
-	for line := range strings.Lines(output) {
-		words := strings.Fields(line)
-		for i := 2; i+1 < len(words) && strings.HasPrefix(words[0], "Benchmark"); i += 2 {
-			if value, err := strconv.ParseFloat(words[i], 64); err == nil {
-				figures = append(figures, report.Figure{What: words[0], Value: value, Unit: words[i+1]})
-			}
-		}
+// metric finds a value in the output of go test -bench.
+func metric(output, benchmark, unit string) (float64, bool) {
+	pattern := `(?m)^` + regexp.QuoteMeta(benchmark) + `(?:-\d+)?[ \t].*[ \t]([-\d.]+) ` + regexp.QuoteMeta(unit)
+	match := regexp.MustCompile(pattern).FindStringSubmatch(output)
+	if match == nil {
+		return 0, false
 	}
-	return figures
+	value, err := strconv.ParseFloat(match[1], 64)
+	return value, err == nil
 }

@@ -16,7 +16,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/iceplan/iceplan/bench/internal/report"
+	"github.com/iceplan/iceplan/host/bench/internal/report"
 )
 
 // bench is the settings of one run.

@@ -9,13 +9,16 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/iceplan/iceplan/host/bench/internal/report"
+	"github.com/iceplan/iceplan/host/bench/internal/timer"
 )
 
 // process is a command that has ended well.
 type process struct {
-	stdout    []byte
-	wall      time.Duration
-	peakBytes int64
+	stdout []byte
+	wall   time.Duration
+	usage  report.Usage
 }
 
 // execute runs a command in the checkout.
@@ -29,10 +32,11 @@ func (b *bench) execute(ctx context.Context, words ...string) (process, error) {
 		return process{}, fmt.Errorf("`%s`: %w\n\n```\n%s\n```", strings.Join(words, " "), err, bytes.TrimSpace(stderr.Bytes()))
 	}
 	p := process{stdout: stdout, wall: time.Since(start)}
+	p.usage.CPUMs = timer.Milliseconds(cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime())
 	if usage, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage); ok {
-		p.peakBytes = usage.Maxrss
+		p.usage.PeakBytes = usage.Maxrss
 		if runtime.GOOS != "darwin" {
-			p.peakBytes <<= 10
+			p.usage.PeakBytes <<= 10
 		}
 	}
 	return p, nil

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/iceplan/iceplan/bench/internal/report"
-	"github.com/iceplan/iceplan/bench/internal/timer"
+	"github.com/iceplan/iceplan/host/bench/internal/report"
+	"github.com/iceplan/iceplan/host/bench/internal/timer"
 )
 
 const (
@@ -150,12 +150,12 @@ func (e *entrant) timings() []report.Timing {
 	var timings []report.Timing
 	switch {
 	case len(e.timed) > 0:
-		timings = append(timings, report.NewTiming(e.name, e.timed, e.check.peakBytes))
+		timings = append(timings, report.NewTiming(e.name, e.timed, e.check.usage))
 	case e.name != java: // One run of Java must not pass for a warm one.
-		timings = append(timings, report.NewTiming(e.name, e.check.RunsMs, e.check.peakBytes))
+		timings = append(timings, report.NewTiming(e.name, e.check.RunsMs, e.check.usage))
 	}
 	if e.name == java {
-		timings = append(timings, report.NewTiming(javaCold, e.cold, e.check.peakBytes))
+		timings = append(timings, report.NewTiming(javaCold, e.cold, e.check.usage))
 	}
 	return timings
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/iceplan/iceplan/bench/internal/report"
+	"github.com/iceplan/iceplan/host/bench/internal/report"
 )
 
 // workload is a row of the report.

@@ -7,8 +7,8 @@ import (
 	"flag"
 	"time"
 
-	"github.com/iceplan/iceplan/bench/internal/timer"
 	"github.com/iceplan/iceplan/host"
+	"github.com/iceplan/iceplan/host/bench/internal/timer"
 )
 
 func main() {

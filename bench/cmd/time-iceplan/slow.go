@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/iceplan/iceplan/bench/internal/timer"
+	"github.com/iceplan/iceplan/host/bench/internal/timer"
 )
 
 // slowStore serves local files with the round trip of an object store.

@@ -1,16 +1,22 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
+	"runtime"
 
 	"github.com/iceplan/iceplan/abi"
-	"github.com/iceplan/iceplan/bench/internal/timer"
+	"github.com/iceplan/iceplan/host/bench/internal/timer"
+	"github.com/iceplan/iceplan/host/internal/codec"
 	"github.com/iceplan/iceplan/planner"
 )
 
 var errDeclined = errors.New("declined")
+
+// cores counts the busy drivers, so that the codecs take only idle cores.
+var cores codec.Cores
 
 // handler answers a step. The body is valid until the answer is encoded.
 type handler func(kind abi.Kind, body []byte) (any, error)
@@ -18,14 +24,18 @@ type handler func(kind abi.Kind, body []byte) (any, error)
 // driver runs one planner by the steps of docs/abi.md.
 type driver struct {
 	planner *planner.Planner
-	codec   codec
+	codec   *codec.Codec
 	message []byte
 }
 
-func newDriver() *driver { return &driver{planner: planner.New(func(abi.Limits) {})} }
+func newDriver() *driver {
+	return &driver{planner: planner.New(func(abi.Limits) {}), codec: codec.New(&cores, runtime.GOMAXPROCS(0))}
+}
 
 // run drives an operation to its end. Steps other than plain needs go to handle.
 func (d *driver) run(op abi.Operation, request, result any, handle handler) (err error) {
+	cores.Enter()
+	defer cores.Leave()
 	if d.message, err = abi.Append(d.message[:0], request); err != nil {
 		return err
 	}
@@ -64,9 +74,9 @@ func (d *driver) serve(kind abi.Kind, body []byte, handle handler) (any, error) 
 	case kind == abi.StepList:
 		return answer(body, list)
 	case kind == abi.StepInflate:
-		return answer(body, d.codec.inflate)
+		return answer(body, d.inflate)
 	case kind == abi.StepDeflate:
-		return answer(body, d.codec.deflate)
+		return answer(body, d.deflate)
 	case handle == nil:
 		return nil, errDeclined
 	}
@@ -80,6 +90,15 @@ func answer[T any](body []byte, serve func(T) (any, error)) (any, error) {
 		return nil, err
 	}
 	return serve(request)
+}
+
+func (d *driver) inflate(request abi.Blocks) (any, error) {
+	blocks, err := d.codec.Inflate(context.Background(), request.Codec, request.Blocks, request.Limit)
+	return abi.Blocks{Blocks: blocks}, err
+}
+
+func (d *driver) deflate(request abi.Blocks) (any, error) {
+	return abi.Blocks{Blocks: d.codec.Deflate(request.Blocks)}, nil
 }
 
 func read(request abi.Read) (any, error) {

@@ -85,7 +85,9 @@ func (f *forker) join() (any, error) {
 				return nil, err
 			}
 		case len(f.pending) > 0:
+			cores.Leave()
 			f.joining, f.pending = <-f.pending[0], f.pending[1:]
+			cores.Enter()
 		default:
 			return nil, errors.New("the planner joined after its last shard")
 		}

@@ -9,7 +9,7 @@ import (
 	"runtime"
 
 	"github.com/iceplan/iceplan/abi"
-	"github.com/iceplan/iceplan/bench/internal/timer"
+	"github.com/iceplan/iceplan/host/bench/internal/timer"
 )
 
 func main() {
@@ -59,7 +59,9 @@ func (c contender) Rewrite(_ context.Context, job timer.Job) (timer.Output, erro
 		return timer.Output{}, err
 	}
 	var result abi.RewriteResult
-	shards := forker{workers: c.workers, output: new(writer).handle}
+	var w writer
+	defer w.spills.Close()
+	shards := forker{workers: c.workers, output: w.handle}
 	err = c.leader.run(abi.OpRewrite, abi.RewriteRequest{Source: source, SortBy: []string{job.Field}}, &result, shards.handle)
 	return timer.Output{Manifests: result.After.Manifests, ManifestBytes: result.After.Bytes}, err
 }

@@ -2,7 +2,7 @@ package main
 
 import (
 	"github.com/iceplan/iceplan/abi"
-	"github.com/iceplan/iceplan/bench/internal/timer"
+	"github.com/iceplan/iceplan/host/bench/internal/timer"
 )
 
 // taskCounter reads the paths in a plan's batches, and skips the rest.

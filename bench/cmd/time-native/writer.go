@@ -7,11 +7,15 @@ import (
 	"time"
 
 	"github.com/iceplan/iceplan/abi"
+	"github.com/iceplan/iceplan/host/internal/spill"
 )
 
 // writer serves a rewrite of a table that nobody else is using. It syncs as the
-// host does, but its commit is not atomic. It declines to spill.
-type writer struct{ open *os.File }
+// host does, but its commit is not atomic.
+type writer struct {
+	open   *os.File
+	spills spill.Store
+}
 
 func (w *writer) handle(kind abi.Kind, body []byte) (any, error) {
 	switch kind {
@@ -19,6 +23,13 @@ func (w *writer) handle(kind abi.Kind, body []byte) (any, error) {
 		now := abi.Now{TimeMs: time.Now().UnixMilli(), Random: make([]byte, 16)}
 		_, err := rand.Read(now.Random)
 		return now, err
+	case abi.StepSpill:
+		return answer(body, func(s abi.Spill) (any, error) { return nil, w.spills.Append(s.Run, s.Data) })
+	case abi.StepUnspill:
+		return answer(body, func(u abi.Unspill) (any, error) {
+			data, err := w.spills.Read(u.Run, u.Offset, u.Length)
+			return abi.Unspilled{Data: data}, err
+		})
 	case abi.StepWrite:
 		return answer(body, func(request abi.Write) (any, error) { return nil, w.write(request) })
 	case abi.StepCommit:

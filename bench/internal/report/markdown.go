@@ -22,14 +22,14 @@ func (r *Row) Markdown() string {
 	for _, t := range r.Timings {
 		timings = append(timings, []string{
 			t.Contender, duration(t.MedianMs), duration(t.MinMs), duration(t.MaxMs),
-			strconv.Itoa(len(t.RunsMs)), fmt.Sprintf("%d MiB", t.PeakBytes>>20),
+			strconv.Itoa(len(t.RunsMs)), fmt.Sprintf("%d MiB", t.PeakBytes>>20), duration(t.CPUMs),
 		})
 	}
 	for _, f := range r.Figures {
 		figures = append(figures, []string{f.What, f.quantity(f.Value), f.target(), f.verdict()})
 	}
 	text := fmt.Sprintf("## %s (`%s`)\n\n", r.Title, r.Name) +
-		table([]string{"Contender", "Median", "Fastest", "Slowest", "Runs", "Peak memory"}, timings) +
+		table([]string{"Contender", "Median", "Fastest", "Slowest", "Runs", "Peak memory", "Process CPU"}, timings) +
 		table([]string{"Figure", "Value", "Target", ""}, figures)
 	for _, problem := range r.Problems {
 		text += "**Problem:** " + problem + "\n\n"

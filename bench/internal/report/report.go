@@ -43,16 +43,21 @@ type Timing struct {
 	MinMs     float64   `json:"min-ms"`
 	MaxMs     float64   `json:"max-ms"`
 	RunsMs    []float64 `json:"runs-ms"`
-	// PeakBytes is the resident size of a process that did one run.
-	PeakBytes int64 `json:"peak-bytes"`
+	Usage
+}
+
+// Usage is what a whole process used to do one run, its start included.
+type Usage struct {
+	PeakBytes int64   `json:"peak-bytes"`
+	CPUMs     float64 `json:"cpu-ms"`
 }
 
 // NewTiming sums up at least one run.
-func NewTiming(contender string, runsMs []float64, peakBytes int64) Timing {
+func NewTiming(contender string, runsMs []float64, usage Usage) Timing {
 	sorted := slices.Sorted(slices.Values(runsMs))
 	n := len(sorted)
 	return Timing{
-		Contender: contender, RunsMs: runsMs, PeakBytes: peakBytes,
+		Contender: contender, RunsMs: runsMs, Usage: usage,
 		MedianMs: (sorted[(n-1)/2] + sorted[n/2]) / 2, MinMs: sorted[0], MaxMs: sorted[n-1],
 	}
 }

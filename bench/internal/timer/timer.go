@@ -13,7 +13,7 @@ import (
 	"runtime/pprof"
 	"time"
 
-	"github.com/iceplan/iceplan/bench/internal/fresh"
+	"github.com/iceplan/iceplan/host/bench/internal/fresh"
 )
 
 const usage = `usage: time-plan TABLE [--filter JSON] [--as-of MS] [--runs N] [--cpu-profile FILE]
