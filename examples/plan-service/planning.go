@@ -1,0 +1,107 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+)
+
+// planReply answers both the submission of a plan and a poll for it.
+type planReply struct {
+	Status string     `json:"status"`
+	PlanID string     `json:"plan-id,omitempty"`
+	Error  *restError `json:"error,omitempty"`
+	// PlanTasks name the pages after the first.
+	PlanTasks []string `json:"plan-tasks,omitempty"`
+	page
+}
+
+func (t *tenant) submitPlan(r *http.Request) (any, error) {
+	var request planRequest
+	if err := decodeBody(r, &request); err != nil {
+		return nil, err
+	}
+	if err := request.validate(); err != nil {
+		return nil, err
+	}
+	folder, table, err := t.open(r)
+	if err != nil {
+		return nil, err
+	}
+	p, err := t.plans.start(r.Context(), folder, func(ctx context.Context, keep func(page) error) error {
+		tasks, err := request.tasks(ctx, table)
+		if err != nil {
+			return err
+		}
+		return paginate(tasks, t.pacing.pageSize, keep)
+	})
+	if err != nil {
+		return nil, err
+	}
+	reply := t.status(r.Context(), p)
+	if reply.Error != nil || r.Context().Err() != nil {
+		t.plans.release(p) // Nobody learns its id.
+	}
+	if reply.Error != nil {
+		return nil, reply.Error
+	}
+	reply.PlanID = p.id
+	return reply, nil
+}
+
+func (t *tenant) status(ctx context.Context, p *plan) planReply {
+	switch {
+	case !p.await(ctx, t.pacing.wait):
+		return planReply{Status: "submitted"}
+	case p.err != nil:
+		return planReply{Status: "failed", Error: toRESTError(p.err)}
+	}
+	reply := planReply{Status: "completed", page: p.pages[0]}
+	for i := 1; i < len(p.pages); i++ {
+		reply.PlanTasks = append(reply.PlanTasks, fmt.Sprintf("%s/%d", p.id, i))
+	}
+	return reply
+}
+
+func (t *tenant) fetchPlan(r *http.Request) (any, error) {
+	p, err := t.findPlan(r, r.PathValue("id"))
+	if err != nil {
+		return nil, err
+	}
+	return t.status(r.Context(), p), nil
+}
+
+func (t *tenant) cancelPlan(r *http.Request) (any, error) {
+	p, err := t.findPlan(r, r.PathValue("id"))
+	if err == nil {
+		t.plans.release(p)
+	}
+	return nil, err
+}
+
+// fetchTasks keeps the page, since a client that lost the reply asks again.
+func (t *tenant) fetchTasks(r *http.Request) (any, error) {
+	var request struct {
+		PlanTask string `json:"plan-task"`
+	}
+	if err := decodeBody(r, &request); err != nil {
+		return nil, err
+	}
+	id, number, _ := strings.Cut(request.PlanTask, "/")
+	i, _ := strconv.Atoi(number) // What does not parse is out of range.
+	p, err := t.findPlan(r, id)
+	if err != nil || !p.ended() || i < 1 || i >= len(p.pages) {
+		return nil, errorf(http.StatusNotFound, "NoSuchPlanTaskException", "plan task %q is unknown, canceled or expired", request.PlanTask)
+	}
+	return p.pages[i], nil
+}
+
+func (t *tenant) findPlan(r *http.Request, id string) (*plan, error) {
+	folder, err := t.folder(r)
+	if err != nil {
+		return nil, err
+	}
+	return t.plans.find(folder, id)
+}
