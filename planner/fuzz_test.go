@@ -14,7 +14,8 @@ import (
 )
 
 // The targets below replace one part of this table, and plan all of it. Its
-// first manifest holds data, and its second every kind of delete.
+// first manifest holds data, its second every kind of delete, and its third
+// makes a second shard.
 func fuzzTable() pt.Table {
 	uuid := bytes.Repeat([]byte{0x40}, 16)
 	partition := func(name string) []any { return []any{name, 19000, 1.5, []byte{1, 0}, uuid} }
@@ -45,7 +46,7 @@ func fuzzTable() pt.Table {
 			{Source: 2, Name: "s2", Transform: "truncate[2]"}, {Source: 3, Name: "day", Transform: "day"},
 			identity(4, "x"), identity(5, "dec"), identity(6, "u"),
 		}},
-		Snapshots:  []pt.Snapshot{{Manifests: []pt.Manifest{data}}, {Operation: "delete", Manifests: []pt.Manifest{deletes}}},
+		Snapshots:  []pt.Snapshot{{Manifests: []pt.Manifest{data}}, {Operation: "delete", Manifests: []pt.Manifest{deletes, pt.Of(in("c", partition("ab")...))}}},
 		Properties: map[string]string{"read.split.target-size": "100000"},
 	}
 }
@@ -161,10 +162,10 @@ func FuzzMetadata(f *testing.F) {
 	})
 }
 
-// FuzzRequest sends any bytes to the operations that read a table.
+// FuzzRequest sends any bytes to the operations that plan.
 func FuzzRequest(f *testing.F) {
 	files := fuzzTable().Build()
-	operations := []abi.Operation{abi.OpPlan, abi.OpOpen, abi.OpDescribe}
+	operations := []abi.Operation{abi.OpPlan, abi.OpOpen, abi.OpDescribe, abi.OpRunShard}
 	source := abi.Source{Location: pt.Location, PathMap: []abi.PathMapping{{From: "s3://a", To: "s3://b"}}}
 	projection := abi.Schema{Fields: []abi.Field{{ID: 7, Name: "tags", Type: "list", Fields: []abi.Field{{ID: 8, Name: "element", Type: "int"}}}}}
 	add := func(op abi.Operation, request any) {
@@ -187,11 +188,20 @@ func FuzzRequest(f *testing.F) {
 		request.Source = source
 		add(abi.OpPlan, request)
 	}
+	for _, output := range []abi.Output{abi.OutputGroups, abi.OutputExplanation} {
+		h := fuzzHost(files)
+		_, err := h.Plan(abi.PlanRequest{Output: output, ShardSize: 1, Refinements: pt.Where(`s < 'c' OR x > 2`)})
+		require.NoError(f, err)
+		add(abi.OpRunShard, abi.ShardRequest{Context: h.Forked.Context, Work: h.Forked.Shards[0].Work})
+	}
 	f.Fuzz(func(t *testing.T, op uint8, request []byte) {
-		_, err := fuzzHost(files).Run(operations[int(op)%len(operations)], abi.Raw(request))
+		operation := operations[int(op)%len(operations)]
+		_, err := fuzzHost(files).Run(operation, abi.Raw(request))
 		if refusal, ok := errors.AsType[*abi.Error](err); ok {
 			require.NotEmpty(t, refusal.Message)
 		}
-		requireNoFault(t, err)
+		if operation != abi.OpRunShard { // Only iceplan writes a shard, so a bad one is its fault.
+			requireNoFault(t, err)
+		}
 	})
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/iceplan/iceplan/abi"
 	"github.com/iceplan/iceplan/host"
 	pt "github.com/iceplan/iceplan/planner/internal/plannertest"
 )
@@ -29,29 +30,60 @@ func TestNoMatchingRowIsLost(t *testing.T) {
 		table := open(t, w.table)
 		for range 8 {
 			filter := w.drawFilter(t, 2)
-			text := valid(json.Marshal(filter))
 			residuals := map[string]any{}
-			for _, task := range plan(t, table.NewScan().Filter(host.FilterJSON(text))) {
+			for _, task := range plan(t, table.NewScan().Filter(host.FilterJSON(valid(json.Marshal(filter))))) {
 				residuals[task.File.Path] = decodeJSON(valid(json.Marshal(task.Residual)))
 				if task.Residual.IsAlwaysTrue() {
 					simplified++
 				}
 			}
 			pruned += len(w.rows) - len(residuals)
-			for path, rows := range w.rows {
-				residual, isKept := residuals[path]
-				for _, row := range rows {
-					if isKept {
-						require.Equal(t, w.matches(filter, row), w.matches(residual, row), "%s and its residual %v differ on %#v", text, residual, row)
-					} else {
-						require.False(t, w.mustKeep(filter, row, false), "%s lost %#v", text, row)
-					}
-				}
-			}
+			w.check(t, filter, residuals)
 		}
 	})
 	require.Positive(t, pruned)
 	require.Positive(t, simplified)
+}
+
+// Chance seldom lines up a transform, an operator and a literal at an edge, so
+// this tries every one of them on every sample.
+func TestEveryPredicateOverEveryTransform(t *testing.T) {
+	for _, k := range kinds {
+		for _, transform := range slices.Concat(k.transforms, []string{"identity"}) {
+			w := &world{columns: []kind{k}, rows: map[string][][]any{"null": {{nil}}}}
+			manifest := pt.Of(in("null", nil))
+			for i, sample := range k.samples {
+				path, v := fmt.Sprint(i), k.parse(sample)
+				w.rows[path], manifest.Entries = [][]any{{v}}, append(manifest.Entries, in(path, k.after(transform).avro(k.apply(transform, v))))
+			}
+			h := pt.Host{Files: partitioned("c0 "+k.name, transform, manifest).Build()}
+			for _, filter := range k.predicates() {
+				plan, err := h.Plan(abi.PlanRequest{
+					Source: abi.Source{MetadataLocation: pt.MetadataPath, Key: "warm"}, Refinements: pt.Where(string(valid(json.Marshal(filter)))),
+				})
+				require.NoError(t, err)
+				residuals := map[string]any{}
+				for _, task := range plan.Tasks {
+					residuals[task.Path] = decodeJSON([]byte(task.Residual.JSON))
+				}
+				w.check(t, filter, residuals)
+			}
+		}
+	}
+}
+
+// check holds a plan, given as the residual of each kept file, against the rows.
+func (w *world) check(t tester, filter any, residuals map[string]any) {
+	for path, rows := range w.rows {
+		residual, isKept := residuals[path]
+		for _, row := range rows {
+			if isKept {
+				require.Equal(t, w.matches(filter, row), w.matches(residual, row), "%v and its residual %v differ on %#v", filter, residual, row)
+			} else {
+				require.False(t, w.mustKeep(filter, row, false), "%v lost %#v", filter, row)
+			}
+		}
+	}
 }
 
 func decodeJSON(text []byte) (v any) {
@@ -155,10 +187,6 @@ func (w *world) drawStat(t *rapid.T, rows [][]any, column int) pt.Stat {
 	return stat
 }
 
-var opposites = map[string]string{
-	"lt": "gt-eq", "lt-eq": "gt", "eq": "not-eq", "in": "not-in", "is-null": "not-null", "is-nan": "not-nan", "starts-with": "not-starts-with",
-}
-
 func (w *world) drawFilter(t *rapid.T, depth int) any {
 	switch node := pick(t, "node", "leaf", "leaf", "and", "or", "not"); {
 	case depth == 0 || node == "leaf":
@@ -182,97 +210,17 @@ func (w *world) drawPredicate(t *rapid.T) any {
 		transform, result = "identity", k
 	}
 	literal := func() any {
-		text := pick(t, "literal", slices.DeleteFunc(slices.Clone(k.samples), func(s string) bool { return s == "NaN" })...)
-		switch {
-		case transform != "identity":
-			return decodeJSON(valid(json.Marshal(k.apply(transform, k.parse(text)))))
-		case k.name == "int" || k.name == "long" || k.isReal() && !strings.HasSuffix(text, "Infinity"):
-			return json.Number(text)
+		v := pick(t, "literal", k.literals()...)
+		if transform == "identity" {
+			return v
 		}
-		return text
+		return decodeJSON(valid(json.Marshal(k.apply(transform, k.parse(fmt.Sprint(v))))))
 	}
-	ops := []string{"lt", "lt-eq", "eq", "in", "is-null"}
-	if k.isReal() {
-		ops = append(ops, "is-nan")
-	} else if result.name == "string" {
-		ops = append(ops, "starts-with", "starts-with")
-	}
-	op := pick(t, "op", ops...)
+	op := pick(t, "op", result.operators()...)
 	if p["type"] = pick(t, "sign", op, opposites[op]); op == "in" {
 		p["values"] = []any{literal(), literal(), literal()}
 	} else if !strings.HasPrefix(op, "is-") {
 		p["value"] = literal()
 	}
 	return p
-}
-
-// matches evaluates a JSON filter as Java does, with null below every value.
-func (w *world) matches(filter any, row []any) bool {
-	node, ok := filter.(pt.Object)
-	switch {
-	case !ok:
-		return filter.(bool)
-	case node["type"] == "not":
-		return !w.matches(node["child"], row)
-	case node["type"] == "and":
-		return w.matches(node["left"], row) && w.matches(node["right"], row)
-	case node["type"] == "or":
-		return w.matches(node["left"], row) || w.matches(node["right"], row)
-	}
-	k, v := w.term(node["term"], row)
-	for op, opposite := range opposites {
-		if node["type"] == op || node["type"] == opposite {
-			return holds(op, k, v, node) == (node["type"] == op)
-		}
-	}
-	panic(fmt.Sprint("not a filter: ", filter))
-}
-
-func holds(op string, k kind, v any, node pt.Object) bool {
-	against := func(literal any) int { return compare(v, k.parse(fmt.Sprint(literal))) }
-	switch op {
-	case "is-null":
-		return v == nil
-	case "is-nan":
-		return isNaN(v)
-	case "lt":
-		return against(node["value"]) < 0
-	case "lt-eq":
-		return against(node["value"]) <= 0
-	case "eq":
-		return against(node["value"]) == 0
-	case "in":
-		return slices.ContainsFunc(node["values"].([]any), func(literal any) bool { return against(literal) == 0 })
-	}
-	return v != nil && strings.HasPrefix(v.(string), node["value"].(string))
-}
-
-func (w *world) term(term any, row []any) (kind, any) {
-	if o, ok := term.(pt.Object); ok {
-		k, v := w.term(o["term"], row)
-		return k.after(o["transform"].(string)), k.apply(o["transform"].(string), v)
-	}
-	column := term.(string)[1] - '0'
-	return w.columns[column], row[column]
-}
-
-// mustKeep is matches, except that null meets no <, <=, > or >=, even under
-// NOT. That covers every row that SQL would return.
-func (w *world) mustKeep(filter any, row []any, negated bool) bool {
-	node := filter.(pt.Object)
-	switch op := node["type"].(string); op {
-	case "not":
-		return w.mustKeep(node["child"], row, !negated)
-	case "and", "or":
-		left, right := w.mustKeep(node["left"], row, negated), w.mustKeep(node["right"], row, negated)
-		if (op == "and") != negated {
-			return left && right
-		}
-		return left || right
-	case "lt", "lt-eq", "gt", "gt-eq":
-		if _, v := w.term(node["term"], row); v == nil {
-			return false
-		}
-	}
-	return w.matches(node, row) != negated
 }

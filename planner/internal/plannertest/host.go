@@ -26,6 +26,8 @@ type Host struct {
 	// Taken counts the steps of each kind, over all operations.
 	Taken    map[abi.Kind]int
 	Warnings []string
+	// Forked is the last fork that was accepted.
+	Forked abi.Fork
 
 	steps int
 	// workers take turns at shards, so that each sees some of a fork and not all.
@@ -145,7 +147,7 @@ func inflate(offer abi.Blocks) (answer abi.Blocks) {
 }
 
 func (h *Host) fork(fork abi.Fork) {
-	h.queue = nil
+	h.Forked, h.queue = fork, nil
 	for i, shard := range fork.Shards {
 		request := abi.ShardRequest{Limits: h.Limits, Work: shard.Work}
 		if i < len(h.workers) {

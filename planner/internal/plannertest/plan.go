@@ -19,7 +19,7 @@ type Plan struct {
 type Task struct {
 	Path          string
 	Start, Length int64
-	Residual      string
+	Residual      abi.Expression
 	Deletes       []string
 	// File is the whole file, as it was encoded.
 	File string
@@ -51,7 +51,8 @@ func (h *Host) Plan(request abi.PlanRequest) (Plan, error) {
 
 type planDecoder struct {
 	Plan
-	deletes, residuals []string
+	deletes   []string
+	residuals []abi.Expression
 }
 
 func (d *planDecoder) add(step Step) {
@@ -79,7 +80,7 @@ func (d *planDecoder) addResiduals(r *abi.Reader) {
 	r.Array()
 	d.residuals = d.residuals[:r.Int()]
 	for range r.Array() {
-		d.residuals = append(d.residuals, decode[abi.Expression](r.Raw()).Text)
+		d.residuals = append(d.residuals, decode[abi.Expression](r.Raw()))
 	}
 }
 
