@@ -82,14 +82,17 @@ export class Axis {
 }
 
 /**
- * Orders manifests for drawing: data before deletes, and then by where they start and end.
+ * Orders manifests for drawing: data before deletes, and then by where they start and end, first on
+ * the axis that tells them apart best.
  *
  * @param {Manifest[]} manifests
  * @param {Axis[]} axes
  */
 export function byRange(manifests, axes) {
+  const ranked = axes.map((axis) => ({ axis, ...axis.overlap(manifests) }));
+  ranked.sort((a, b) => a.overlapping.size - b.overlapping.size);
   const keyed = manifests.map((manifest) => {
-    const spans = axes.map((axis) => axis.spanOf(manifest) ?? { low: -1, high: -1 });
+    const spans = ranked.map(({ axis }) => axis.spanOf(manifest) ?? { low: -1, high: -1 });
     return { manifest, key: [Number(manifest.content !== "data"), ...spans.flatMap(({ low, high }) => [low, high])] };
   });
   keyed.sort((a, b) => a.key.map((part, i) => part - (b.key[i] ?? 0)).find(Boolean) ?? 0);

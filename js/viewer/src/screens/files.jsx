@@ -106,10 +106,9 @@ function bound(cell) {
 function details(file) {
   const rows = Object.entries(metricsOf(file)).map(([name, metrics]) => [
     name,
-    bound(metrics?.lower_bound),
-    bound(metrics?.upper_bound),
+    `${bound(metrics?.lower_bound)}\n${bound(metrics?.upper_bound)}`,
     count(metrics?.null_value_count),
-    bytes(metrics?.column_size),
+    bytes(metrics?.column_size).replace(" ", "\u00a0"),
   ]);
   return (
     <>
@@ -120,7 +119,7 @@ function details(file) {
           ["Holds", `${CONTENT[Number(file.content)]}, as ${file.file_format}`],
         ]}
       />
-      <PlainTable titles={["Column", "Lower", "Upper", "Nulls", "Size"]} rows={rows} />
+      <PlainTable titles={["Column", "Lower and upper bound", "Nulls", "Size"]} rows={rows} />
     </>
   );
 }

@@ -74,7 +74,7 @@ function Health({ census, manifests, findings, address }) {
           <dl class="histogram">
             {histogram.map((files, bar) => (
               <div key={bar}>
-                <dt>{bar < SIZE_STEPS.length ? `under ${bytes(SIZE_STEPS[bar])}` : "larger"}</dt>
+                <dt>{sizeRange(SIZE_STEPS[bar - 1], SIZE_STEPS[bar])}</dt>
                 <dd>
                   <Meter share={files / Math.max(...histogram)} /> <span>{count(files)}</span>
                 </dd>
@@ -85,4 +85,13 @@ function Health({ census, manifests, findings, address }) {
       </div>
     </>
   );
+}
+
+/**
+ * @param {number | undefined} from
+ * @param {number | undefined} to
+ */
+function sizeRange(from, to) {
+  if (!from) return `under ${bytes(to)}`;
+  return to ? `${Number.parseFloat(bytes(from))} to ${bytes(to)}` : `from ${bytes(from)}`;
 }

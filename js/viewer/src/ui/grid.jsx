@@ -58,7 +58,7 @@ export function Grid({ label, columns, length, rowAt, onShow, details }) {
   const indexes = Array.from({ length: end - start }, (_, i) => start + i);
   return (
     <div class="grid-with-details">
-      <div class="grid" ref={scroller}>
+      <div class="grid" ref={scroller} style={{ "--rows": length }}>
         <table
           // biome-ignore lint/a11y/noNoninteractiveElementToInteractiveRole: ARIA defines grid for tables.
           role="grid"

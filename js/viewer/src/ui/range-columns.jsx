@@ -16,7 +16,7 @@ export function rangeColumns(axes, manifests) {
     return {
       title: `Range of ${axis.name}`,
       heading: <AxisHeading axis={axis} />,
-      width: 170,
+      width: 215,
       grows: true,
       kind: "chart",
       cell: (manifest) => <Bar axis={axis} manifest={manifest} overlaps={overlapping.has(manifest)} />,

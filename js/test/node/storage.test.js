@@ -1,0 +1,112 @@
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { test } from "node:test";
+import { httpStorage, NAMED_PLACES, openTable, s3Storage } from "iceplan";
+import { AWKWARD, SAMPLE } from "../support/paths.js";
+import { contents } from "../support/plans.js";
+import { serve, staticFiles } from "../support/server.js";
+import { filesOf, KEYS, memoryStorage, mockS3 } from "../support/stores.js";
+
+const original = await contents((await openTable(SAMPLE)).newScan());
+const { signal } = new AbortController();
+
+/** Hides Content-Range, as a browser does for another origin. */
+async function fetchHidingRanges(url, init) {
+  const response = await fetch(url, init);
+  return new Response(response.body, { status: response.status });
+}
+
+for (const [name, ranges, fetch] of [
+  ["honours", true],
+  ["ignores", false],
+  ["hides", true, fetchHidingRanges],
+]) {
+  test(`ranges are exact from a server that ${name} them`, async (t) => {
+    const path = "metadata/v24.metadata.json";
+    const whole = await readFile(join(SAMPLE, path));
+    const url = `${await serve(t, staticFiles(SAMPLE, { ranges }))}/${path}`;
+    const size = whole.length;
+    for (const [offset, length] of [
+      [0, 0],
+      [0, 10],
+      [5, 10],
+      [0, size],
+      [size - 3, 10],
+      [size, 10],
+      [0, 2 ** 24],
+    ]) {
+      const range = await httpStorage({ fetch }).readRange(url, offset, length, signal);
+      assert.deepEqual(range, { data: new Uint8Array(whole.subarray(offset, offset + length)), size });
+    }
+  });
+}
+
+test("a table is planned over HTTP, through throttling and pages for missing files", async (t) => {
+  const files = staticFiles(SAMPLE);
+  let throttled = 0;
+  const origin = await serve(t, (request, response) => {
+    if (request.url.includes("/snap-") && throttled++ === 0) return response.writeHead(503).end();
+    if (request.url.includes("/v25")) return response.writeHead(200, { "content-type": "text/html" }).end("<p>Welcome");
+    files(request, response);
+  });
+  assert.deepEqual(await contents((await openTable(origin)).newScan()), original);
+  assert.equal(throttled, 2);
+});
+
+test("a redirect is followed only to an allowed place", async (t) => {
+  const files = staticFiles(SAMPLE);
+  let requests = 0;
+  const mirror = await serve(t, (request, response) => {
+    requests++;
+    files(request, response);
+  });
+  const origin = await serve(t, (request, response) =>
+    response.writeHead(302, { location: `${mirror}${request.url}?sig=secret` }).end(),
+  );
+  await assert.rejects(openTable(origin), (error) => error.code === "denied" && !error.message.includes("secret"));
+  assert.equal(requests, 0);
+  const table = await openTable(origin, { policy: { readable: [NAMED_PLACES, mirror] } });
+  assert.deepEqual(await contents(table.newScan()), original);
+});
+
+test("a store that returns too little fails the read", async () => {
+  const store = memoryStorage(await filesOf(SAMPLE, "mem://events"));
+  const readRange = async (path, offset, length) => store.readRange(path, offset, Math.min(length, 100));
+  await assert.rejects(openTable("mem://events", { storage: { mem: { readRange } } }), {
+    code: "storage",
+    message: /returned 100 bytes/,
+  });
+});
+
+test("S3 lists in pages, and escapes keys once", async (t) => {
+  const folder = "a b+c%20&é";
+  const endpoint = await serve(t, mockS3(await filesOf(AWKWARD, folder)));
+  const table = await openTable(`s3://warehouse/${folder}`, { storage: { s3: s3Storage({ ...KEYS, endpoint }) } });
+  assert.equal(table.currentSnapshot.snapshotId, 5184430069070270604n);
+  assert.equal((await contents(table.newScan())).length, 3);
+});
+
+test("S3 tells a wrong key from a missing bucket", async (t) => {
+  const endpoint = await serve(t, mockS3(new Map()));
+  const open = (location, keys) => openTable(location, { storage: { s3: s3Storage({ ...keys, endpoint }) } });
+  await assert.rejects(open("s3://warehouse/events", { ...KEYS, accessKeyId: "WRONG" }), { code: "unauthorized" });
+  await assert.rejects(open("s3://pond/events", KEYS), { message: /s3:\/\/pond.*bucket does not exist/ });
+  await assert.rejects(open("s3://warehouse/events", KEYS), { code: "not-found" });
+});
+
+test("a rewrite on S3 needs conditional puts", async (t) => {
+  const objects = await filesOf(SAMPLE, "events");
+  const before = [...objects.keys()];
+  const open = async (options) => {
+    const endpoint = await serve(t, mockS3(objects, options));
+    return openTable("s3://warehouse/events", { storage: { s3: s3Storage({ ...KEYS, endpoint }) } });
+  };
+  await assert.rejects((await open({ conditionalPuts: false })).rewriteManifests().execute(), { code: "unsupported" });
+  assert.deepEqual([...objects.keys()], before);
+
+  const table = await open();
+  await table.rewriteManifests().execute();
+  assert.equal(table.currentSnapshot.operation, "replace");
+  assert.deepEqual(await contents(table.newScan()), original);
+});
