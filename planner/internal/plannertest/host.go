@@ -22,6 +22,8 @@ type Host struct {
 	Declines []abi.Kind
 	// MaxSteps, if set, cancels an operation after that many.
 	MaxSteps int
+	// Other, if set, is asked about the steps that a plan does not take.
+	Other func(Step) (answer any, served bool)
 
 	// Taken counts the steps of each kind, over all operations.
 	Taken    map[abi.Kind]int
@@ -108,6 +110,11 @@ func (h *Host) answer(step Step, outputs *[]Step) (abi.Status, any) {
 		h.Warnings = append(h.Warnings, decode[abi.Warning](step.Body).Message)
 	case abi.StepTick, abi.StepProgress:
 	default:
+		if h.Other != nil {
+			if answer, served := h.Other(step); served {
+				return abi.StatusOK, answer
+			}
+		}
 		*outputs = append(*outputs, step)
 	}
 	return abi.StatusOK, nil
