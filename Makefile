@@ -3,12 +3,71 @@ GO_VERSION := go1.26.8
 WASM := guest/module/iceplan.wasm
 BUILD_WASM := GOTOOLCHAIN=$(GO_VERSION) GOOS=wasip1 GOARCH=wasm GOWASM= GOFLAGS= \
 	go build -buildmode=c-shared -trimpath -buildvcs=false -ldflags='-s -w -buildid='
+LINT_VERSION := v2.15.0
+LINT := .cache/golangci-lint-$(LINT_VERSION)/golangci-lint
+NODE_MODULES := node_modules/.package-lock.json
 
-.PHONY: build wasm
+.PHONY: help build demo viewer test wasm check-wasm lint race conformance integration packages bench
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-12s %s\n", $$1, $$2 }' Makefile
 
 build: ## Write bin/iceplan
 	go build -o bin/iceplan ./host/cmd/iceplan
 
+demo: build ## Plan the sample table with a filter
+	bin/iceplan plan testdata/tables/sample --filter "ts >= '2024-01-20' AND region = 'eu' AND amount > 3000"
+
+viewer: $(NODE_MODULES) ## Serve the metadata viewer
+	npm run viewer
+
+test: $(NODE_MODULES) ## Run the Go and JavaScript tests
+	go test ./...
+	npm test
+
 wasm: ## Rebuild the module from abi, planner and guest
-	mkdir -p .cache
-	$(BUILD_WASM) -o .cache/iceplan.$$$$.wasm ./guest && mv .cache/iceplan.$$$$.wasm $(WASM)
+	@mkdir -p .cache
+	$(BUILD_WASM) -o .cache/$$$$.wasm ./guest && mv .cache/$$$$.wasm $(WASM)
+
+check-wasm: ## Check that the module equals a rebuild
+	@mkdir -p .cache
+	$(BUILD_WASM) -o .cache/rebuilt.wasm ./guest
+	@cmp .cache/rebuilt.wasm $(WASM) || { echo "$(WASM) is stale: run make wasm"; exit 1; }
+
+lint: $(LINT) $(NODE_MODULES) ## Lint and type-check every language (needs Python)
+	go mod tidy -diff
+	go vet -tags integration ./...
+	GOOS=wasip1 GOARCH=wasm go vet ./abi/... ./guest
+	$(LINT) run --build-tags integration ./...
+	GOOS=wasip1 GOARCH=wasm $(LINT) run ./guest
+	cd bench && ../$(LINT) run ./...
+	@! go list -deps ./host/... | grep iceplan/planner || { echo "the host must reach the planner only through the module"; exit 1; }
+	npm run lint
+	bindings/python/check lint
+
+race: ## Run the Go host's tests under the race detector
+	go test -race ./host/... ./examples/...
+
+conformance: ## Compare with Java and PyIceberg on random tables (needs Java, Maven and Python)
+	testdata/oracle/conformance
+
+packages: $(NODE_MODULES) ## Test the Python package, the viewer and installs (needs Python, Java and Chromium)
+	bindings/python/check test
+	bindings/python/check install
+	npm run test:browser
+	npm run test:install
+	npm run test:java
+
+integration: ## Test against real servers and Spark, on loopback (needs Java, Python and micromamba)
+	integration/run
+	go test -tags integration -count=1 ./examples/plan-service
+	bindings/python/check spark
+
+bench: $(NODE_MODULES) ## Race other planners; see bench/README.md for BENCH_FLAGS
+	bench/run $(BENCH_FLAGS)
+
+$(NODE_MODULES): package-lock.json
+	npm ci --no-audit --no-fund
+
+$(LINT):
+	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
