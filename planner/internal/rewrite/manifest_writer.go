@@ -1,9 +1,10 @@
 package rewrite
 
-import (
-	"github.com/iceplan/iceplan/planner/internal/manifests"
-	"github.com/iceplan/iceplan/planner/internal/steps"
-)
+import "github.com/iceplan/iceplan/planner/internal/manifests"
+
+// partSize bounds what is compressed at once, and what is held before it is
+// written, so that memory does not follow the target size.
+const partSize = 1 << 20
 
 // manifestWriter writes one manifest after another, and learns on the way how
 // well their entries compress.
@@ -25,7 +26,7 @@ type manifestWriter struct {
 }
 
 func (a *action) newManifestWriter(b *base, l layout, s *sorted) (*manifestWriter, error) {
-	w := &manifestWriter{action: a, layout: l, base: b, total: s.entries, batchSize: int(min(max(l.target, 32<<10), 2<<20))}
+	w := &manifestWriter{action: a, layout: l, base: b, total: s.entries, batchSize: int(min(max(l.target, 32<<10), partSize))}
 	// The first cut needs a ratio, so compress a sample and throw it away.
 	a.writer.Start(l.format.Schema, l.format.Properties, [16]byte{})
 	w.headerSize = int64(a.writer.Ready())
@@ -101,7 +102,7 @@ func (w *manifestWriter) add(e entry) error {
 		return nil
 	}
 	w.host.Progress("writing manifests", int(w.written), int(w.total))
-	if err := w.compress(); err != nil || w.writer.Ready() < steps.ChunkSize {
+	if err := w.compress(); err != nil || w.writer.Ready() < partSize {
 		return err
 	}
 	return w.store(true)

@@ -61,12 +61,12 @@ type spilledPart struct {
 // spill moves the run to a scratch file, unless the host has none.
 func (r *run) spill(host *steps.Host, file, budget int) error {
 	// A merge holds one part of each run, so this allows for hundreds of runs.
-	partSize := min(max(budget/256, 16<<10), 1<<20)
+	size := min(max(budget/256, 16<<10), partSize)
 	var part []byte
 	for i, f := range r.frames {
 		part = abi.AppendInt(abi.AppendInt(abi.AppendString(part, f.key), int64(f.rangeKeyLen)), f.rangeBytes)
 		part = abi.AppendBytes(abi.AppendBytes(part, f.values), f.entries)
-		if len(part) < partSize && i < len(r.frames)-1 {
+		if len(part) < size && i < len(r.frames)-1 {
 			continue
 		}
 		if accepted, err := host.Offer(abi.StepSpill, abi.Spill{Run: file, Data: part}, nil); !accepted {
