@@ -2,6 +2,7 @@
 
 import datetime
 import decimal
+import uuid
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -172,7 +173,7 @@ def test_an_old_snapshot_is_filtered_by_todays_names(table):
         assert ours == theirs != set()
 
 
-def test_partition_values_are_pyicebergs(catalog):
+def test_values_of_every_type_cross_both_ways(catalog):
     values = {
         "day": datetime.date(1969, 12, 31),
         "clock": datetime.time(1, 2, 3, 4),
@@ -184,13 +185,30 @@ def test_partition_values_are_pyicebergs(catalog):
         "big": 2**60 + 1,
     }
     data = pa.Table.from_pylist([values])
+    values["key"] = uuid.UUID(int=2**127 + 1)
+    data = data.append_column("key", pa.array([values["key"].bytes], pa.uuid()))
     table = catalog.create_table("db.kinds", data.schema)
     with table.update_spec() as spec:
-        for name in values:
+        # PyIceberg cannot write a partition of UUIDs.
+        for name in data.column_names[:-1]:
             spec.add_identity(name)
     table.append(data)
     [ours], [theirs] = bridge.scan(table).plan_files(), table.scan().plan_files()
     assert ours.file.partition == theirs.file.partition
+    for name, value in values.items():
+        assert len(bridge.scan(table, EqualTo(name, value)).plan_files()) == 1, name
+    for name in data.column_names[:-1]:
+        assert bridge.scan(table, ~EqualTo(name, values[name])).plan_files() == [], name
+    assert bridge.scan(table, EqualTo("key", uuid.UUID(int=2**127))).plan_files() == []
+
+
+def test_a_v1_table_is_rewritten(catalog):
+    table = catalog.create_table("db.old", batch(range(4)).schema, properties={"format-version": 1})
+    for first in range(2):
+        table.append(batch(range(first, 8, 2)))
+    expected = rows(table.scan())
+    assert bridge.wrap(table).rewrite_manifests().execute().after.manifests == 1
+    assert rows(catalog.load_table("db.old").scan()) == rows(bridge.scan(table)) == expected
 
 
 def test_equality_deletes_are_refused():

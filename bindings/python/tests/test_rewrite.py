@@ -1,5 +1,6 @@
 """The host's part of a rewrite: its files, its commit, and what is left after a failure."""
 
+import contextlib
 import os
 import signal
 
@@ -7,6 +8,8 @@ import pytest
 
 import iceplan
 from iceplan import errors
+from iceplan._meter import Meter
+from iceplan._scratch import Scratch
 from support import SAMPLE_FILES, Hooked, contents, metadata_of, open_with, tasks_by_path
 
 
@@ -100,6 +103,21 @@ def test_a_callers_exception_leaves_nothing(folder):
     with pytest.raises(ZeroDivisionError):
         iceplan.open_table(folder).rewrite_manifests().rewrite_if(lambda _: 1 / 0).execute()
     assert contents(folder) == before
+
+
+def test_sorted_runs_are_appended_to_and_leave_no_file(tmp_path):
+    # Only a table far larger than the sample makes the module spill.
+    meter = Meter(iceplan.Policy(max_bytes_spilled=6))
+    with contextlib.closing(Scratch(meter, tmp_path)) as scratch:
+        spill, unspill = scratch.needs()["spill"], scratch.needs()["unspill"]
+        spill({"run": 0, "data": b"ab"})
+        spill({"run": 1, "data": b"xy"})
+        assert unspill({"run": 0, "offset": 0, "length": 1}) == {"data": b"a"}
+        spill({"run": 0, "data": b"cd"})
+        assert unspill({"run": 0, "offset": 1, "length": 9}) == {"data": b"bcd"}
+        with pytest.raises(errors.LimitError):
+            spill({"run": 1, "data": b"z"})
+    assert list(tmp_path.iterdir()) == []
 
 
 def press_ctrl_c():

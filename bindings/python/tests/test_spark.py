@@ -130,6 +130,14 @@ def test_executors_keep_the_allow_list(cluster, folder, sample, tmp_path):
         iceplan.spark.plan_dataframe(cluster, sharded(folder))
 
 
+def test_executors_must_have_the_drivers_module(cluster, monkeypatch):
+    scan = sharded(SAMPLE)
+    pool = scan._version.origin.pool
+    monkeypatch.setattr(pool, "compiled", pool.compiled._replace(digest="another"))
+    with pytest.raises(errors.UnsupportedError, match="another build"):
+        list(iceplan.spark.plan_files(cluster, scan))
+
+
 def test_the_deadline_cancels_the_job(cluster, tmp_path):
     scan = sharded(SAMPLE, Watched(tmp_path, hang=True), timeout=3)
     with pytest.raises(errors.TimedOutError):

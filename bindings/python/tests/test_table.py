@@ -1,7 +1,9 @@
 """Opening and describing tables, and the parts of a scan that the shared cases do not reach."""
 
 import datetime
+import os
 import pickle
+import shutil
 
 import pytest
 
@@ -58,6 +60,13 @@ def test_a_table_outlives_its_metadata_file(folder):
     table, _ = iceplan.open_table(folder), iceplan.open_table(SAMPLE)
     for file in folder.glob("metadata/*.json"):
         file.unlink()
+    assert len(list(table.new_scan().plan_files())) == SAMPLE_FILES
+
+
+def test_text_that_is_not_utf8_comes_back_byte_for_byte(tmp_path):
+    folder = shutil.copytree(SAMPLE, tmp_path / os.fsdecode(b"caf\xe9"))
+    table = iceplan.open_table(folder)
+    assert table.metadata_location.startswith(str(folder))
     assert len(list(table.new_scan().plan_files())) == SAMPLE_FILES
 
 

@@ -21,7 +21,7 @@ _CACHED_MODULES = 4
 
 _log = logging.getLogger("iceplan")
 _lock = threading.Lock()
-_compiled: dict[str, wasmtime.Module] = {}
+_compiled: dict[bytes | None, "Compiled"] = {}
 
 
 class Compiled(NamedTuple):
@@ -37,17 +37,10 @@ def _engine() -> wasmtime.Engine:
 
 def load(wasm: bytes | None, cache_dir: Path | None) -> Compiled:
     """Return `wasm`, or else the bundled module, compiled."""
-    wasm = wasm or _bundled().read_bytes()
-    digest = hashlib.sha256(wasm).hexdigest()[:32]
     with _lock:
-        if digest not in _compiled:
-            if cache_dir and _is_private(cache_dir):
-                version = importlib.metadata.version("wasmtime")
-                file = cache_dir / f"{digest}-{version}-{platform.machine()}.cwasm"
-                _compiled[digest] = _through_cache(wasm, file)
-            else:
-                _compiled[digest] = _compile(wasm)
-        return Compiled(_engine(), _compiled[digest], digest)
+        if wasm not in _compiled:
+            _compiled[wasm] = _load(wasm or _bundled().read_bytes(), cache_dir)
+        return _compiled[wasm]
 
 
 def default_cache_dir() -> Path | None:
@@ -55,6 +48,14 @@ def default_cache_dir() -> Path | None:
     usual = "~/Library/Caches" if sys.platform == "darwin" else "~/.cache"
     base = Path(os.path.expanduser(chosen or usual))
     return base / "iceplan" / "python" if base.is_absolute() else None
+
+
+def _load(wasm: bytes, cache_dir: Path | None) -> Compiled:
+    digest = hashlib.sha256(wasm).hexdigest()[:32]
+    if not (cache_dir and _is_private(cache_dir)):
+        return Compiled(_engine(), _compile(wasm), digest)
+    name = f"{digest}-{importlib.metadata.version('wasmtime')}-{platform.machine()}.cwasm"
+    return Compiled(_engine(), _through_cache(wasm, cache_dir / name), digest)
 
 
 def _bundled() -> Path:
