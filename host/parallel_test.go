@@ -107,7 +107,8 @@ func TestAStreamCanBeLeftEarly(t *testing.T) {
 	assert.Less(t, usage.FilesRead, int64(spec.Manifests), "the work stops too")
 
 	assert.PanicsWithValue(t, "in the loop", func() {
-		for range tasks {
+		for _, err := range tasks {
+			require.NoError(t, err)
 			panic("in the loop")
 		}
 	})

@@ -172,7 +172,6 @@ func TestGroups(t *testing.T) {
 	}
 }
 
-//nolint:staticcheck // The deprecated forms must keep working.
 func TestIncrementalScans(t *testing.T) {
 	table := openLocal(t, samplePath)
 	snapshots := collect(t, table.Snapshots(t.Context()))
