@@ -35,7 +35,7 @@ type contender struct {
 	command []string
 	// script says that it only plans, has no subcommand, and takes filters as text.
 	script bool
-	// compiles says that it keeps machine code on disk, which must be there first.
+	// compiles says that its first process ever builds something, which must not be timed.
 	compiles bool
 	profiles bool
 	// warmUp is the length of the one long turn that a JIT compiler needs.
@@ -50,7 +50,7 @@ var contenders = []contender{
 	{name: node, command: []string{"node", "bench/node/plan.mjs"}, script: true, warmUp: 3 * time.Second},
 	{name: python, command: []string{pythonRunner, "run", "bench/python/plan.py", "iceplan"}, script: true, compiles: true},
 	{name: icebergGo, command: []string{".cache/bench/bin/time-iceberg-go"}},
-	{name: java, command: []string{oracle}, warmUp: 8 * time.Second},
+	{name: java, command: []string{oracle}, compiles: true, warmUp: 8 * time.Second},
 	{name: pyIceberg, command: []string{pythonRunner, "run", "bench/python/plan.py", "pyiceberg"}, script: true, once: true},
 }
 

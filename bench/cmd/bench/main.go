@@ -30,12 +30,15 @@ type bench struct {
 	profile    bool
 	tablesOnly bool
 	out        string
+
+	// compiled has the contenders whose caches are known to be warm.
+	compiled map[string]bool
 }
 
 func main() {
 	log.SetFlags(0)
 	log.SetPrefix("bench: ")
-	var b bench
+	b := bench{compiled: map[string]bool{}}
 	flag.StringVar(&b.root, "root", ".", "the `checkout`")
 	flag.Func("workloads", "run only these `names`, of "+strings.Join(workloadNames(), ","), listOf(&b.workloads, workloadNames()))
 	flag.Func("contenders", "run these `names` on every workload that they can do, of "+strings.Join(contenderNames(), ","), listOf(&b.contenders, contenderNames()))

@@ -175,8 +175,9 @@ func (b *bench) race(ctx context.Context, row *report.Row, j job, open bool, nam
 			!slices.Contains(names, c.name) && (!open || b.contenders == nil)
 	})
 	for _, c := range field {
-		if c.compiles {
+		if c.compiles && !b.compiled[c.name] {
 			b.fillCache(ctx, c)
+			b.compiled[c.name] = true
 		}
 	}
 	var profile string
