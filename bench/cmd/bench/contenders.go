@@ -50,7 +50,7 @@ var contenders = []contender{
 	{name: node, command: []string{"node", "bench/node/plan.mjs"}, script: true, warmUp: 3 * time.Second},
 	{name: python, command: []string{pythonRunner, "run", "bench/python/plan.py", "iceplan"}, script: true, compiles: true},
 	{name: icebergGo, command: []string{".cache/bench/bin/time-iceberg-go"}},
-	{name: java, command: []string{oracle}, compiles: true, warmUp: 8 * time.Second},
+	{name: java, command: []string{oracle}, compiles: true, warmUp: 7 * time.Second},
 	{name: pyIceberg, command: []string{pythonRunner, "run", "bench/python/plan.py", "pyiceberg"}, script: true, once: true},
 }
 

@@ -26,6 +26,7 @@ type bench struct {
 	contenders []string
 	turns      int
 	runs       int
+	patience   time.Duration
 	scale      float64
 	profile    bool
 	tablesOnly bool
@@ -44,6 +45,7 @@ func main() {
 	flag.Func("contenders", "run these `names` on every workload that they can do, of "+strings.Join(contenderNames(), ","), listOf(&b.contenders, contenderNames()))
 	flag.IntVar(&b.turns, "turns", 2, "turns after the check; 0 reports the check's own run")
 	flag.IntVar(&b.runs, "runs", 0, "timed runs in each turn (default: as many as fit in about a second)")
+	flag.DurationVar(&b.patience, "patience", 8*time.Second, "give no more turns to a contender whose timed runs add up to this; 0 is no limit")
 	flag.Float64Var(&b.scale, "scale", 1, "multiply the size of Java's tables")
 	flag.BoolVar(&b.profile, "cpu-profile", false, "write WORKLOAD-CONTENDER.prof for iceplan and native beside the results")
 	flag.BoolVar(&b.tablesOnly, "tables", false, "only generate the missing tables")

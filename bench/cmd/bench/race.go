@@ -30,6 +30,8 @@ type race struct {
 	start starter
 	// turns follow the check, and runs is the timed runs in each, or 0 to go by time.
 	turns, runs int
+	// patience, if set, ends the turns of a contender whose timed runs add up to it.
+	patience time.Duration
 	// singly allows one run in a process.
 	singly bool
 	// want is the right result. By default it is Java's, or else the first contender's.
@@ -66,7 +68,7 @@ func (r race) run(field []contender, row *report.Row) map[string]outcome {
 	}
 	for turn := range r.turns {
 		for _, e := range entrants {
-			if e.err == nil && !e.once && (e.warmUp == 0 || turn == 0) {
+			if e.err == nil && r.due(e, turn) {
 				e.err = r.turn(e)
 			}
 		}
@@ -82,6 +84,15 @@ func (r race) run(field []contender, row *report.Row) map[string]outcome {
 	}
 	return checks
 }
+
+func (r race) due(e *entrant, turn int) bool {
+	if e.warmUp > 0 {
+		return turn == 0
+	}
+	return !e.once && !r.tooLong(max(sum(e.timed), e.lastMs))
+}
+
+func (r race) tooLong(ms float64) bool { return r.patience > 0 && ms >= timer.Milliseconds(r.patience) }
 
 func reference(entrants []*entrant) (want *timer.Plan) {
 	for _, e := range entrants {
@@ -132,6 +143,8 @@ func (r race) turn(e *entrant) error {
 func (r race) size(e *entrant) (warmUps, runs int) {
 	fit := func(d time.Duration) int { return int(min(math.Round(timer.Milliseconds(d)/e.lastMs), mostRuns)) }
 	switch {
+	case e.warmUp > 0 && r.tooLong(e.lastMs):
+		warmUps, runs = 1, 2 // One such run is longer than the usual warm-up.
 	case e.warmUp > 0:
 		warmUps = max(fit(e.warmUp), leastWarmRuns) / 2
 		runs = warmUps
@@ -184,7 +197,7 @@ func (b *bench) race(ctx context.Context, row *report.Row, j job, open bool, nam
 	if b.profile {
 		profile = row.Name
 	}
-	r := race{turns: b.turns, runs: b.runs, start: func(c contender, runs int) (outcome, error) {
+	r := race{turns: b.turns, runs: b.runs, patience: b.patience, start: func(c contender, runs int) (outcome, error) {
 		return b.start(ctx, c, j, runs, profile)
 	}}
 	if j.sortBy != "" && len(field) > 0 {

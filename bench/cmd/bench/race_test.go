@@ -93,6 +93,18 @@ func TestLongRunsAllCount(t *testing.T) {
 	require.Equal(t, slices.Repeat([]float64{5000}, 3), row.Timing("go").RunsMs)
 }
 
+func TestPatienceSparesTheSlowTheirTurns(t *testing.T) {
+	k := track{pace: func(name string, _ int) float64 {
+		return map[string]float64{"quick": 3000, "slow": 5000, "slower": 20_000, java: 20_000}[name]
+	}}
+	var row report.Row
+	field := []contender{{name: "quick"}, {name: "slow"}, {name: "slower"}, contenderNamed(java)}
+	race{start: k.start, turns: 2, patience: 8 * time.Second}.run(field, &row)
+	for name, runs := range map[string]int{"quick": 3, "slow": 2, "slower": 1, java: 2} {
+		require.Len(t, row.Timing(name).RunsMs, runs, name)
+	}
+}
+
 func TestOneRunOfJavaIsCold(t *testing.T) {
 	k := track{pace: steady}
 	var row report.Row
