@@ -28,6 +28,10 @@ func RunProvider(t *testing.T, server *Server, store storage.Store, root string)
 		}
 		assert.NotContains(t, strings.Join(server.Keys(), " "), "probe")
 	})
+	// A real server may drop a connection, and after a retry the same content counts as ours.
+	t.Run("the same content is a collision too", func(t *testing.T) {
+		assert.ErrorIs(t, store.Create(t.Context(), root+"/file", []byte(Digits)), host.ErrAlreadyExists)
+	})
 	t.Run("missing bucket", func(t *testing.T) {
 		_, _, err := store.ReadRange(t.Context(), strings.Replace(root, Bucket, "other", 1)+"/file", 0, 0)
 		assert.ErrorContains(t, err, "does not exist")

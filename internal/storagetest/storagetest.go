@@ -91,7 +91,6 @@ func names(t *testing.T, store storage.Store, folder string) {
 func changes(t *testing.T, store storage.Store, path string) {
 	require.NoError(t, store.Create(t.Context(), path, []byte("first")))
 	assert.ErrorIs(t, store.Create(t.Context(), path, []byte("second")), host.ErrAlreadyExists)
-	assert.ErrorIs(t, store.Create(t.Context(), path, []byte("first")), host.ErrAlreadyExists)
 	assert.Equal(t, "first", read(t, store, path))
 
 	require.NoError(t, store.Replace(t.Context(), path, []byte("third")))

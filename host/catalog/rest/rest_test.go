@@ -42,7 +42,7 @@ func TestLoadFailures(t *testing.T) {
 		"missing":  {answer(404, `{}`), host.ErrNotFound, "the catalog has no such table"},
 		"echo":     {answer(403, `{"error": {"message": "no hush-hush\nat Foo.java"}}`), host.ErrUnauthorized, "the credentials were refused: 403 Forbidden (no [redacted])"},
 		"web page": {ok(`<html>`), host.ErrStorage, "the reply is not the JSON of an Iceberg REST catalog"},
-		"redirect": {http.RedirectHandler("/v1/config", 307).ServeHTTP, host.ErrStorage, "the server answered 307 Temporary Redirect"},
+		"redirect": {http.RedirectHandler("/v1/config", http.StatusTemporaryRedirect).ServeHTTP, host.ErrStorage, "the server answered 307 Temporary Redirect"},
 		"planned":  {ok(`{"config": {"scan-planning-mode": "server"}}`), host.ErrUnsupported, "the catalog lets only its own server plan this table"},
 	} {
 		t.Run(name, func(t *testing.T) {

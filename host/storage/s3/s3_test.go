@@ -3,6 +3,8 @@ package s3_test
 import (
 	"maps"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -32,12 +34,14 @@ func TestContract(t *testing.T) {
 	storagetest.RunProvider(t, server, store, "s3a://bucket")
 }
 
+func ignoreCondition(w http.ResponseWriter, r *http.Request, next http.Handler) {
+	r.Header.Del("If-None-Match")
+	next.ServeHTTP(w, r)
+}
+
 func TestStoreWithoutConditionalPuts(t *testing.T) {
 	for name, fault := range map[string]storagetest.Fault{
-		"ignores": func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-			r.Header.Del("If-None-Match")
-			next.ServeHTTP(w, r)
-		},
+		"ignores": ignoreCondition,
 		"rejects": func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 			if r.Header.Get("If-None-Match") != "" {
 				storagetest.Fail(w, http.StatusNotImplemented, "NotImplemented")
@@ -56,6 +60,29 @@ func TestStoreWithoutConditionalPuts(t *testing.T) {
 			assert.ErrorIs(t, store.Create(t.Context(), manifest, []byte("again")), host.ErrAlreadyExists)
 		})
 	}
+}
+
+func TestRewriteIsRefusedNotRaced(t *testing.T) {
+	server, store := newStore(t, nil)
+	server.SetFault(ignoreCondition)
+	files, err := filepath.Glob("../../../testdata/tables/sample/metadata/*")
+	require.NoError(t, err)
+	for _, file := range files {
+		data, err := os.ReadFile(file)
+		require.NoError(t, err)
+		server.Put("t/metadata/"+filepath.Base(file), string(data))
+	}
+	before := server.Keys()
+
+	rt, err := host.New(t.Context(), host.Options{Storage: map[string]host.Storage{"s3": store}})
+	require.NoError(t, err)
+	defer rt.Close()
+	table, err := rt.OpenTable(t.Context(), "s3://bucket/t")
+	require.NoError(t, err)
+	_, err = table.RewriteManifests().Execute(t.Context())
+	assert.ErrorIs(t, err, host.ErrUnsupported)
+	assert.ErrorContains(t, err, "conditional puts")
+	assert.Equal(t, before, server.Keys())
 }
 
 func TestFailedProbeIsNotRemembered(t *testing.T) {
