@@ -80,6 +80,53 @@ func TestRewriteSortsIntoRangesNearTheTargetAndThenRests(t *testing.T) {
 	}
 }
 
+// inOrder returns a table with a manifest for each count of files, and a
+// partition for each file.
+func inOrder(counts ...int) pt.Table {
+	rng, p := rand.New(rand.NewPCG(1, 0)), 0
+	manifests := make([]pt.Manifest, len(counts))
+	for i, count := range counts {
+		for range count {
+			p++
+			manifests[i].Entries = append(manifests[i].Entries, inPartition(fmt.Sprintf("%x", rng.Uint64()), p, 0))
+		}
+	}
+	return byPAndQ(manifests...)
+}
+
+func TestRewriteEvensOutManifestsWhoseNumberStaysTheSame(t *testing.T) {
+	request := abi.RewriteRequest{TargetSize: 16 << 10}
+	due := len(newWritingHost(t, inOrder(3000).Build()).rewrite(request).AddedManifests)
+	require.Greater(t, due, 2)
+
+	lopsided := append(slices.Repeat([]int{1}, due-1), 3000-(due-1))
+	h := newWritingHost(t, inOrder(lopsided...).Build())
+	assert.Len(t, h.rewrite(request).AddedManifests, due)
+	assert.Nil(t, h.rewrite(request).Snapshot)
+}
+
+// The first rewrite gives the files row ids, which a second would write out,
+// and so need a little more room.
+func TestRewriteRestsAfterAnUpgradeToVersion3(t *testing.T) {
+	table := inOrder(6000)
+	table.Version = 3
+	table.Snapshots[0].Manifests[0].Edit = func(listed pt.Object) { listed["first_row_id"] = nil }
+	h, request := newWritingHost(t, table.Build()), abi.RewriteRequest{TargetSize: 12 << 10}
+	require.NotNil(t, h.rewrite(request).Snapshot)
+	assert.Nil(t, h.rewrite(request).Snapshot)
+}
+
+func TestRewriteOfAManifestThatIsListedTwice(t *testing.T) {
+	table := twoOverlapping()
+	again := pt.Of(inPartition("c", 2, 1))
+	again.Edit = func(listed pt.Object) { listed["manifest_path"] = pt.ManifestPath(2) }
+	table.Snapshots[1].Manifests = append(table.Snapshots[1].Manifests, again)
+	h := newWritingHost(t, table.Build())
+	before := h.tasks()
+	require.NotNil(t, h.rewrite(abi.RewriteRequest{}).Snapshot)
+	assert.Equal(t, before, h.tasks())
+}
+
 func TestRewriteGivesTheSameManifestsWhenItSpills(t *testing.T) {
 	files, request := scattered(1, 3000).Build(), abi.RewriteRequest{SortBy: []string{"q"}, TargetSize: 20 << 10}
 	roomy := newWritingHost(t, files)

@@ -105,31 +105,25 @@ func newestVersion(t *tables.Table) (path string, names []string, err error) {
 	return path, listing.Names, err
 }
 
-// change is a commit that is ready to send.
-type change struct {
-	abi.Commit
-	// expired are the metadata files that it drops from the log.
-	expired []string
-}
-
-func (c *committer) prepareChange(b *base, s *proposal, now moment) (ch change, err error) {
-	ch.BaseLocation = b.Source.MetadataLocation
+// prepareCommit also returns the metadata files that the commit drops from the log.
+func (c *committer) prepareCommit(b *base, s *proposal, now moment) (commit abi.Commit, expired []string, err error) {
+	commit.BaseLocation = b.Source.MetadataLocation
 	if b.Source.CommitStyle == abi.CommitUpdates {
-		ch.Request = string(b.CommitRequest(s.Snapshot))
-		return ch, nil
+		commit.Request = string(b.CommitRequest(s.Snapshot))
+		return commit, nil, nil
 	}
 	folder, recorded := b.WriteFolder()
-	commit := metadata.Commit{Snapshot: s.Snapshot, Base: ch.BaseLocation, UUID: now.uuid()}
+	edit := metadata.Commit{Snapshot: s.Snapshot, Base: commit.BaseLocation, UUID: now.uuid()}
 	stem := fmt.Sprintf("%05d-%s", versionOf(b.Table).Number+1, now.uuid())
 	if onFilesystem(b.Table) {
-		stem, commit.Base = tables.FilesystemStem(versionOf(b.Table).Number+1), recorded+"/"+tables.Base(ch.BaseLocation)
+		stem, edit.Base = tables.FilesystemStem(versionOf(b.Table).Number+1), recorded+"/"+tables.Base(commit.BaseLocation)
 	}
-	text, expired, err := b.Apply(commit, b.Skimmed)
+	text, expired, err := b.Apply(edit, b.Skimmed)
 	if err != nil {
-		return ch, b.Blame(err)
+		return commit, nil, b.Blame(err)
 	}
 	if int64(len(text)) > c.host.Limits.MetadataSize {
-		return ch, b.Blame(fault.Limit("the new table metadata", "metadata-size", c.host.Limits.MetadataSize))
+		return commit, nil, b.Blame(fault.Limit("the new table metadata", "metadata-size", c.host.Limits.MetadataSize))
 	}
 	var data []byte
 	if strings.EqualFold(b.Properties["write.metadata.compression-codec"], "gzip") {
@@ -137,12 +131,12 @@ func (c *committer) prepareChange(b *base, s *proposal, now moment) (ch change, 
 	} else {
 		data = []byte(text)
 	}
-	ch.MetadataLocation, ch.expired = folder+"/"+stem+".metadata.json", expired
+	commit.MetadataLocation = folder + "/" + stem + ".metadata.json"
 	if onFilesystem(b.Table) {
-		ch.Metadata = data
-		return ch, nil
+		commit.Metadata = data
+		return commit, expired, nil
 	}
-	return ch, c.files.write(ch.MetadataLocation, data, false)
+	return commit, expired, c.files.write(commit.MetadataLocation, data, false)
 }
 
 // gzipText ignores errors, since a buffer takes every write.
@@ -160,21 +154,21 @@ func gzipText(host *steps.Host, text string) []byte {
 }
 
 // afterCommit tidies up. The table is committed, so a failure here is a warning.
-func (c *committer) afterCommit(b *base, ch change) error {
-	if onFilesystem(b.Table) {
-		if err := c.confirmAndHint(b); err != nil {
+func (c *committer) afterCommit(won *try) error {
+	if onFilesystem(c.table) {
+		if err := c.confirmAndHint(won); err != nil {
 			return err
 		}
 	}
-	if !strings.EqualFold(b.Properties["write.metadata.delete-after-commit.enabled"], "true") {
+	if !strings.EqualFold(c.table.Properties["write.metadata.delete-after-commit.enabled"], "true") {
 		return nil
 	}
 	// The log is the table's word, so only metadata files beside ours are believed.
 	var paths []string
-	for _, recorded := range ch.expired {
-		path := b.Resolve(recorded)
+	for _, recorded := range won.expired {
+		path := c.table.Resolve(recorded)
 		_, isMetadata := tables.ParseVersion(tables.Base(path))
-		if isMetadata && tables.Dir(path) == tables.Dir(ch.MetadataLocation) && path != ch.MetadataLocation && path != ch.BaseLocation {
+		if isMetadata && tables.Dir(path) == tables.Dir(won.written) && path != won.written && path != won.base {
 			paths = append(paths, path)
 		}
 	}
@@ -189,9 +183,10 @@ func (c *committer) afterCommit(b *base, ch change) error {
 // confirmAndHint checks that the table's head holds our snapshot. Creating a
 // file cannot exclude a rival that spells the same version another way, or one
 // whose version of that number has already expired.
-func (c *committer) confirmAndHint(b *base) error {
-	ours := versionOf(b.Table).Number + 1
-	head, names, err := newestVersion(b.Table)
+func (c *committer) confirmAndHint(won *try) error {
+	written, _ := tables.ParseVersion(tables.Base(won.written))
+	ours := written.Number
+	head, names, err := newestVersion(c.table)
 	if version, _ := tables.ParseVersion(tables.Base(head)); err == nil && version.Number > ours {
 		if c.reload() == nil && !c.table.HasSnapshot(c.snapshotID) {
 			return c.forked(ours)
@@ -206,7 +201,7 @@ func (c *committer) confirmAndHint(b *base) error {
 		return c.forked(ours)
 	}
 	if err == nil {
-		hint := abi.Write{Path: b.Folder() + "/" + tables.HintFile, Data: strconv.AppendInt(nil, ours, 10), Replace: true}
+		hint := abi.Write{Path: c.table.Folder() + "/" + tables.HintFile, Data: strconv.AppendInt(nil, ours, 10), Replace: true}
 		err = c.host.Insist(abi.StepWrite, hint)
 	}
 	if err != nil {

@@ -15,9 +15,22 @@ type committer struct {
 	*action
 	table *tables.Table
 	// pending is the plan whose manifests are written, or nil.
-	pending    *plan
+	pending *plan
+	// tries are the commits of that plan that were sent. Their files stay until
+	// the end, since one that seemed to lose may yet turn up in the table.
+	tries      []*try
 	snapshotID int64
 	commits    int
+}
+
+// try is what is remembered of one commit.
+type try struct {
+	// base and written are metadata files, and expired those that it drops from the log.
+	base, written string
+	expired       []string
+	// files are those that no other try uses.
+	files  []string
+	result *abi.RewriteResult
 }
 
 func (a *action) commitWithRetries(table *tables.Table) (*abi.RewriteResult, error) {
@@ -41,11 +54,14 @@ func (a *action) commitWithRetries(table *tables.Table) (*abi.RewriteResult, err
 
 func (c *committer) attempt() (*abi.RewriteResult, error) {
 	b, err := c.reloadBase()
+	if won := c.applied(b); won != nil {
+		return c.conclude(won, c.table.Source.MetadataLocation)
+	}
 	if err != nil {
 		return nil, err
 	}
 	if c.pending != nil && !c.pending.appliesTo(b) {
-		c.pending = nil
+		c.pending, c.tries = nil, nil
 		c.files.deleteAll()
 	}
 	if c.pending == nil {
@@ -87,78 +103,99 @@ func (c *committer) commit(b *base) (*abi.RewriteResult, error) {
 		return nil, abi.Errorf(abi.CodeInternal, "the new snapshot id, %d, is in use; the host's random bytes must be fresh", c.snapshotID)
 	}
 	c.commits++
-	ofAttempt := c.files.mark()
+	mark := c.files.mark()
 	s, err := c.propose(b, c.pending, c.snapshotID, c.commits, now)
 	if err != nil {
 		return nil, err
 	}
-	change, err := c.prepareChange(b, s, now)
+	commit, expired, err := c.prepareCommit(b, s, now)
 	if err != nil {
 		return nil, err
 	}
 	// Nothing may fail once the commit is applied, so the result is built first.
-	result := c.result(b, c.pending, s.added, &s.Snapshot)
+	t := &try{
+		base: commit.BaseLocation, written: commit.MetadataLocation, expired: expired,
+		files: c.files.since(mark), result: c.result(b, c.pending, s.added, &s.Snapshot),
+	}
 	if err := c.host.Interrupted(); err != nil {
 		return nil, err
 	}
+	c.tries = append(c.tries, t)
+	return c.send(t, commit)
+}
 
+func (c *committer) send(t *try, commit abi.Commit) (*abi.RewriteResult, error) {
 	reclaim := c.files.release()
 	var answer abi.CommitResult
-	accepted, err := c.host.Offer(abi.StepCommit, change.Commit, &answer)
+	accepted, err := c.host.Offer(abi.StepCommit, commit, &answer)
 	switch {
 	case err != nil:
 		answer = abi.CommitResult{Outcome: abi.OutcomeUnknown, Error: abi.AsError(err, abi.CodeStorage)}
 	case !accepted:
 		answer = abi.CommitResult{Outcome: abi.OutcomeRefused, Error: abi.Errorf(abi.CodeUnsupported, "this host cannot commit")}
 	}
-	location, err := c.settle(answer, cmp.Or(answer.MetadataLocation, change.MetadataLocation), func() {
-		reclaim()
-		c.files.deleteSince(ofAttempt)
-	})
-	if err == nil {
-		err = c.afterCommit(b, change)
-	}
-	if err != nil {
-		return nil, err
-	}
-	result.MetadataLocation, result.Attempts = location, c.commits
-	return result, nil
-}
-
-// settle finds out whether the commit was applied, and returns the table's
-// metadata file if so. It calls notApplied only when that is certain.
-func (c *committer) settle(answer abi.CommitResult, location string, notApplied func()) (string, error) {
 	cause := cmp.Or(answer.Error, abi.Errorf(abi.CodeStorage, "the catalog gave no reason"))
-	switch answer.Outcome {
-	case abi.OutcomeCommitted:
-		return location, nil
-	case abi.OutcomeRefused:
-		if !answer.Conflict {
-			notApplied()
-			return "", abi.Errorf(cause.Code, "the commit was refused, and the table is unchanged: %v", cause)
-		}
-		// A commit that was applied and then sent again looks like a conflict too.
-		if err := c.reload(); err != nil {
-			c.host.Warn("the commit met a conflict and the table could not be read again, so the new files were left in place")
-			return "", err
-		}
-		if c.table.HasSnapshot(c.snapshotID) {
-			return c.table.Source.MetadataLocation, nil
-		}
-		notApplied()
-		return "", abi.Errorf(abi.CodeConflict, "%v", cause)
-	default:
+	refused := answer.Outcome == abi.OutcomeRefused
+	switch {
+	case answer.Outcome == abi.OutcomeCommitted:
+		return c.conclude(t, cmp.Or(answer.MetadataLocation, t.written))
+	case refused && !answer.Conflict:
+		reclaim()
+		return nil, abi.Errorf(cause.Code, "the commit was refused, and the table is unchanged: %v", cause)
 	}
+	// A commit that was applied and then sent again looks like a conflict, so
+	// even that is believed only after a look at the table.
 	for checks := newBackoff(c.table, "commit.status-check", 3, 1000); ; {
-		if c.reload() == nil && c.table.HasSnapshot(c.snapshotID) {
-			return c.table.Source.MetadataLocation, nil
+		b, err := c.reloadBase()
+		if won := c.applied(b); won != nil {
+			return c.conclude(won, c.table.Source.MetadataLocation)
+		}
+		if refused && err == nil {
+			reclaim()
+			return nil, abi.Errorf(abi.CodeConflict, "%v", cause)
 		}
 		if again, _ := checks.wait(c.action); !again {
-			return "", abi.Errorf(abi.CodeCommitUnknown,
+			return nil, abi.Errorf(abi.CodeCommitUnknown,
 				"cannot tell whether snapshot %d was committed to %s; the table is whole either way, and nothing was deleted: %v",
 				c.snapshotID, c.table.Source.Name, cause)
 		}
 	}
+}
+
+// applied returns the try that the reloaded table shows, or nil. b is nil if
+// its manifest list could not be read.
+func (c *committer) applied(b *base) *try {
+	if len(c.tries) == 0 {
+		return nil
+	}
+	// The snapshot may have expired already, while its manifests live on.
+	if !c.table.HasSnapshot(c.snapshotID) && (b == nil || !c.pending.isIn(b)) {
+		return nil
+	}
+	s, err := c.table.Snapshot(c.snapshotID)
+	for _, t := range c.tries {
+		if err == nil && t.result.Snapshot.ManifestList == s.ManifestList {
+			return t
+		}
+	}
+	// Any of them may be the one, so none is left for conclude to clean up.
+	c.tries = c.tries[len(c.tries)-1:]
+	return c.tries[0]
+}
+
+// conclude ends a rewrite whose try won, and deletes the files of those that lost.
+func (c *committer) conclude(won *try, metadataLocation string) (*abi.RewriteResult, error) {
+	c.files.release()
+	if err := c.afterCommit(won); err != nil {
+		return nil, err
+	}
+	for _, t := range c.tries {
+		if t != won {
+			c.files.delete(t.files)
+		}
+	}
+	won.result.MetadataLocation, won.result.Attempts = metadataLocation, c.commits
+	return won.result, nil
 }
 
 // backoff is the waits that a family of table properties asks for.

@@ -51,15 +51,22 @@ func (o *ownFiles) move(from, to string) error {
 	return err
 }
 
-// mark returns a point for deleteSince.
+// mark returns a point for since and deleteSince.
 func (o *ownFiles) mark() int { return len(o.paths) }
 
-func (o *ownFiles) deleteSince(mark int) {
-	if paths := o.paths[mark:]; len(paths) > 0 {
-		if err := o.host.Insist(abi.StepDelete, abi.Delete{Paths: paths}); err != nil {
-			o.host.Warn("some unused files may have been left behind: %v", err)
-		}
+func (o *ownFiles) since(mark int) []string { return slices.Clone(o.paths[mark:]) }
+
+func (o *ownFiles) delete(paths []string) {
+	if len(paths) == 0 {
+		return
 	}
+	if err := o.host.Insist(abi.StepDelete, abi.Delete{Paths: paths}); err != nil {
+		o.host.Warn("some unused files may have been left behind: %v", err)
+	}
+}
+
+func (o *ownFiles) deleteSince(mark int) {
+	o.delete(o.paths[mark:])
 	o.paths = o.paths[:mark]
 }
 

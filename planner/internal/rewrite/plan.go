@@ -42,6 +42,12 @@ func (p *plan) appliesTo(b *base) bool {
 	})
 }
 
+// isIn reports whether b lists any of the new manifests.
+func (p *plan) isIn(b *base) bool {
+	listed := byPath(b.manifests)
+	return slices.ContainsFunc(p.added, func(m *manifests.File) bool { return listed[m.Path] != nil })
+}
+
 func byPath(files []*manifests.File) map[string]*manifests.File {
 	index := make(map[string]*manifests.File, len(files))
 	for _, m := range slices.Backward(files) { // The first of a path wins, as in a scan.
@@ -111,12 +117,12 @@ func (a *action) planSpec(b *base, p *plan, spec *partition.Spec, old []*manifes
 // layout. The same entries always give the same layout, so a second rewrite
 // finds nothing better and commits nothing.
 func (a *action) improve(old []*manifests.File, overlapping bool, target int64, write func(dryRun bool) ([]*manifests.File, error)) (added []*manifests.File, better bool, err error) {
-	var total, largest int64
-	for _, m := range old {
-		total, largest = total+m.Length, max(largest, m.Length)
-	}
+	total, largest := sizes(old)
+	oversized := float64(largest) > slack*float64(target)
 	beats := func(added []*manifests.File) bool {
-		return overlapping || len(added) < len(old) || largest > target && len(added) > len(old)
+		_, largestAdded := sizes(added)
+		evensOut := len(added) > len(old) || float64(largest) > slack*float64(largestAdded)
+		return overlapping || len(added) < len(old) || oversized && evensOut
 	}
 	// Where it is a close call, try it without writing to the table.
 	if evident := overlapping || int64(len(old)) > 2*(total/target)+1; a.DryRun || !evident {
@@ -130,6 +136,13 @@ func (a *action) improve(old []*manifests.File, overlapping bool, target int64, 
 		return nil, false, err
 	}
 	return added, true, nil
+}
+
+func sizes(files []*manifests.File) (total, largest int64) {
+	for _, m := range files {
+		total, largest = total+m.Length, max(largest, m.Length)
+	}
+	return total, largest
 }
 
 // checkEntries is the last defence against a fault that would lose a file.

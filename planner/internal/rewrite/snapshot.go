@@ -28,7 +28,7 @@ func (a *action) propose(b *base, p *plan, snapshotID int64, attempt int, now mo
 		ID: snapshotID, ParentID: &b.snapshot.ID, SchemaID: &b.CurrentSchema.ID, Operation: metadata.Replace,
 		// Readers refuse logs that run backwards, as they would if this clock is slow.
 		TimestampMs: max(now.ms, b.LastUpdatedMs, b.snapshot.TimestampMs+1),
-		Summary:     a.summary(b.snapshot, p, len(kept)),
+		Summary:     a.summary(b, p, len(kept)),
 	}}
 	if b.FormatVersion > 1 {
 		s.SequenceNumber = b.LastSequenceNumber + 1
@@ -100,7 +100,7 @@ func isReserved(key string) bool {
 		key == "operation" || key == "entries-processed" || key == "changed-partition-count"
 }
 
-func (a *action) summary(parent *metadata.Snapshot, p *plan, kept int) map[string]string {
+func (a *action) summary(b *base, p *plan, kept int) map[string]string {
 	summary := map[string]string{
 		"manifests-created":       strconv.Itoa(len(p.added)),
 		"manifests-kept":          strconv.Itoa(kept),
@@ -109,8 +109,11 @@ func (a *action) summary(parent *metadata.Snapshot, p *plan, kept int) map[strin
 		"changed-partition-count": "0",
 		"engine-name":             "iceplan",
 	}
+	// The totals may count twice a manifest that was listed twice. With its
+	// files listed once, they would make the new list look truncated.
+	totalsHold := kept+len(p.replaced) == len(b.manifests)
 	for _, key := range totals {
-		if n, err := strconv.ParseInt(parent.Summary[key], 10, 64); err == nil && n >= 0 {
+		if n, err := strconv.ParseInt(b.snapshot.Summary[key], 10, 64); err == nil && n >= 0 && totalsHold {
 			summary[key] = strconv.FormatInt(n, 10)
 		}
 	}
