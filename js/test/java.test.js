@@ -42,6 +42,7 @@ test("Java agrees with rewrites from Node", async (t) => {
     });
     t.after(() => server.kill());
     const [uri] = await Promise.race([once(createInterface(server.stdout), "line"), once(server, "exit")]);
+    assert.match(String(uri), /^http:/, "the oracle's catalog did not start");
     await register(uri, table.metadataLocation);
 
     const catalog = new RestCatalog({ uri, credential: "id:secret" });

@@ -13,15 +13,16 @@ const deflateRaw = promisify(zlib.deflateRaw);
 
 /** Below this, as with PyIceberg's one block an entry, a trip to another thread costs more than it saves. */
 const SMALLEST_THREADED_BLOCK = 4096;
+/** Java ends a block with the entry that takes it past 64,000 bytes. */
+const USUAL_BLOCK_SIZE = 72 * 1024;
 
 /** @type {Inflate} */
 async function inflate(block, limit) {
-  // Each chunk of output is a trip to the thread pool, so most blocks should fit in one.
-  const options = { maxOutputLength: limit, chunkSize: Math.min(1024 + 6 * block.length, 2 ** 20) };
   try {
-    return block.length < SMALLEST_THREADED_BLOCK
-      ? zlib.inflateRawSync(block, options)
-      : await inflateRaw(block, options);
+    if (block.length < SMALLEST_THREADED_BLOCK) return zlib.inflateRawSync(block, { maxOutputLength: limit });
+    // Each chunk of output is a trip to the thread pool, so most blocks should fit in one.
+    const chunkSize = Math.min(Math.max(USUAL_BLOCK_SIZE, 3 * block.length), 2 ** 20);
+    return await inflateRaw(block, { maxOutputLength: limit, chunkSize });
   } catch (error) {
     return errnoOf(error) === "ERR_BUFFER_TOO_LARGE" ? "too-large" : null;
   }

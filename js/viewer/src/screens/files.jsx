@@ -106,7 +106,7 @@ function bound(cell) {
 function details(file) {
   const rows = Object.entries(metricsOf(file)).map(([name, metrics]) => [
     name,
-    `${bound(metrics?.lower_bound)}\n${bound(metrics?.upper_bound)}`,
+    <pre key="bounds">{`${bound(metrics?.lower_bound)}\n${bound(metrics?.upper_bound)}`}</pre>,
     count(metrics?.null_value_count),
     bytes(metrics?.column_size).replace(" ", "\u00a0"),
   ]);
