@@ -101,6 +101,9 @@ func TestBadSchemasAreRefused(t *testing.T) {
 		`{"type":"array","items":"nameless"}`:                                         "unknown type",
 		`{"type":"fixed","name":"f","size":-1}`:                                       "negative size",
 		`{"type":"record","name":"r"}`:                                                `"fields" is missing`,
+		`{"name":"typeless"}`:                                                         "expected a type",
+		`{"type":"array"}`:                                                            "expected a type",
+		`[7]`:                                                                         "expected a type",
 		`{"type":"int"`:                                                               "broken JSON",
 	} {
 		_, err := parse(text)

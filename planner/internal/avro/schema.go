@@ -139,6 +139,9 @@ func (p *schemaParser) parse(v jsontext.Value) (*Schema, error) {
 		return s, nil
 	}
 	o := v.Object()
+	if !o.Has("type") {
+		return nil, fault.Corrupt("expected a type, but found %s", fault.Quote(string(v)))
+	}
 	s, err := p.define(o)
 	if o.Fail(err); o.Err() != nil {
 		return nil, o.Err()
