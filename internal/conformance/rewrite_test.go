@@ -49,6 +49,7 @@ func oracle(t *testing.T, args ...string) string {
 }
 
 func TestOthersReadRewrittenTables(t *testing.T) {
+	t.Parallel()
 	interpreter, folder := python(t), t.TempDir()
 	rt := newRuntime(t, host.Options{})
 	locations := strings.Fields(oracle(t, "random-tables", folder, "--tables", "40", "--seed", cmp.Or(os.Getenv("SEED"), "0")))
@@ -99,6 +100,7 @@ func someRewrite(table *host.Table, n int) host.RewriteManifests {
 }
 
 func TestRewritesRaceAJavaAppender(t *testing.T) {
+	t.Parallel()
 	python(t)
 	const appends = 200
 	location := filepath.Join(t.TempDir(), "events")

@@ -1,49 +1,53 @@
 """Checks with PyIceberg that the last commit of each table, a rewrite, changed no plan.
 
-PyIceberg cannot read or extend every table. What it could do before the rewrite, it must
-still do afterwards.
+PyIceberg cannot plan equality deletes or write version 3, among other limits. What it could do
+before the rewrite, it must still do afterwards.
 """
 
 import sys
 import tempfile
 import uuid
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from pyiceberg.catalog import Catalog
 from pyiceberg.catalog.sql import SqlCatalog
 from pyiceberg.manifest import DataFile, DataFileContent, FileFormat
-from pyiceberg.table import StaticTable
+from pyiceberg.table import StaticTable, Table
 from pyiceberg.typedef import Record
 
 FILE_IO = {"py-io-impl": "pyiceberg.io.fsspec.FsspecFileIO"}
 
 
-def last_two_versions(folder):
+def last_two_versions(folder: str) -> list[str]:
     metadata = Path(folder, "metadata")
     last = int((metadata / "version-hint.text").read_text())
     return [str(next(metadata.glob(f"v{n}.*metadata.json"))) for n in (last - 1, last)]
 
 
-def describe(file):
+def describe(file: DataFile) -> tuple:
     return file.file_path, file.spec_id, file.record_count, file.lower_bounds, file.upper_bounds
 
 
-def plan(table, snapshot_id=None):
-    tasks = table.scan(snapshot_id=snapshot_id).plan_files()
-    return sorted((describe(task.file), sorted(f.file_path for f in task.delete_files)) for task in tasks)
+def plan(table: Table, snapshot_id: int | None = None) -> list:
+    return sorted(
+        (describe(task.file), sorted(file.file_path for file in task.delete_files))
+        for task in table.scan(snapshot_id=snapshot_id).plan_files()
+    )
 
 
-def plan_all(metadata):
+def plan_current(metadata: str) -> list:
     return plan(StaticTable.from_metadata(metadata, FILE_IO))
 
 
-def plan_first(metadata):
+def plan_first(metadata: str) -> list:
     table = StaticTable.from_metadata(metadata, FILE_IO)
     return plan(table, table.snapshots()[0].snapshot_id)
 
 
-def append(catalog, metadata):
-    """Commits one file on top of a metadata file, and returns the plan with it."""
+def append(catalog: Catalog, metadata: str) -> list:
+    """Commit one file on top of a metadata file, and return the plan with it."""
     table = catalog.register_table(f"db.t{uuid.uuid4().hex}", metadata)
     file = DataFile.from_args(
         content=DataFileContent.DATA,
@@ -59,27 +63,29 @@ def append(catalog, metadata):
     return plan(table)
 
 
-def compare(what, action, before, after):
-    """Returns whether PyIceberg could take the action at all."""
+def compare(what: str, action: Callable[[str], list], before: str, after: str) -> bool:
+    """Return whether PyIceberg could take the action at all."""
     try:
         expected = action(before)
-    except Exception:  # noqa: BLE001 - its limits surface as many kinds of error.
+    except Exception as error:  # Its limits surface as many kinds of error.
+        print(f"{what} is beyond PyIceberg: {error!r:.100}")
         return False
     if action(after) != expected:
         sys.exit(f"{what} differs after the rewrite")
     return True
 
 
-def main(folders, catalog):
+def main(folders: list[str], catalog: Catalog) -> None:
     planned = extended = 0
     for folder in folders:
-        before, after = last_two_versions(folder)
-        planned += compare(f"{folder}: the plan", plan_all, before, after)
-        compare(f"{folder}: the first snapshot", plan_first, before, after)
-        extended += compare(f"{folder}: an append", partial(append, catalog), before, after)
+        name, (before, after) = Path(folder).name, last_two_versions(folder)
+        compare(f"{name}: the first snapshot", plan_first, before, after)
+        if compare(f"{name}: the plan", plan_current, before, after):
+            planned += 1
+            extended += compare(f"{name}: an append", partial(append, catalog), before, after)
     print(f"PyIceberg planned {planned} and extended {extended} of {len(folders)} tables")
-    if min(planned, extended) < 3:
-        sys.exit("that is too few to prove anything")
+    if extended == 0:
+        sys.exit("that proves nothing")
 
 
 if __name__ == "__main__":

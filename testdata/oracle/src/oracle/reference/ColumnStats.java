@@ -5,6 +5,7 @@ import java.util.Map;
 import oracle.tables.Values;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
 
 /** One column's statistics in one file. Null stands for what is not recorded. */
@@ -28,6 +29,10 @@ record ColumnStats(Long values, Long nulls, Long nans, Object lower, Object uppe
 
   boolean isBounded() {
     return lower != null && upper != null;
+  }
+
+  boolean isInverted(Type type) {
+    return isBounded() && Values.order(type).compare(lower, upper) > 0;
   }
 
   boolean hasNoNulls() {

@@ -72,6 +72,10 @@ final class DeleteMatcher {
     if (!a.isBounded() || !b.isBounded()) {
       return null;
     }
+    if ((a.isInverted(column.type()) || b.isInverted(column.type()))
+        && amendments.apply(Difference.INVERTED_BOUNDS)) {
+      return true;
+    }
     if (Values.isReal(column.type())
         && (a.hasNaNBounds()
             || b.hasNaNBounds()

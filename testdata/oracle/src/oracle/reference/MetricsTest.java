@@ -27,6 +27,11 @@ final class MetricsTest {
 
   boolean mayMatch(ContentFile<?> file) {
     ColumnStats stats = ColumnStats.of(file, predicate.ref().field());
+    if (stats.isInverted(predicate.ref().type())
+        && (!predicate.isUnaryPredicate() || predicate.op() == Expression.Operation.IS_NAN)
+        && amendments.apply(Difference.INVERTED_BOUNDS)) {
+      return true;
+    }
     if (Predicates.isGreater(predicate.op())
         && stats.hasNaN()
         && amendments.apply(Difference.NAN_IS_GREATEST)) {

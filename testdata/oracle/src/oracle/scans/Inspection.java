@@ -7,6 +7,8 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import oracle.Json;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.MetadataTableType;
@@ -60,7 +62,9 @@ public record Inspection(String name, List<Refinement> refinements) {
     ObjectNode answer = Json.object();
     answer.set("columns", Json.array(selected, column -> Json.of(column.name())));
     List<JsonNode> rows = new ArrayList<>();
-    try (CloseableIterable<FileScanTask> tasks = scan.planFiles()) {
+    // Lists may give one manifest different row ids, and in parallel any of them could win.
+    ExecutorService inOrder = Executors.newSingleThreadExecutor();
+    try (CloseableIterable<FileScanTask> tasks = scan.planWith(inOrder).planFiles()) {
       for (FileScanTask task : tasks) {
         try (CloseableIterable<StructLike> read = task.asDataTask().rows()) {
           for (StructLike row : read) {
@@ -73,6 +77,8 @@ public record Inspection(String name, List<Refinement> refinements) {
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    } finally {
+      inOrder.shutdown();
     }
     // Java reads manifests in no fixed order.
     rows.sort(Comparator.comparing(JsonNode::toString));

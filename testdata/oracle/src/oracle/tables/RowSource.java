@@ -75,7 +75,7 @@ final class RowSource {
     return ((Transform<Object, Object>) field.transform()).bind(column.type()).apply(value);
   }
 
-  /** Describes rows truthfully, but leaves out or loosens some of it as real writers do. */
+  /** Describes rows, but leaves out, loosens or garbles some of it as real writers do. */
   Stats describe(List<Row> rows, List<NestedField> columns, boolean complete) {
     Stats stats = new Stats(rows.size());
     for (NestedField column : columns) {
@@ -101,6 +101,9 @@ final class RowSource {
       if (mode == 3 && Values.isNaN(values.get(0))) {
         // Old ORC writers let a leading NaN poison both bounds.
         stats.bounds(column, values.get(0), values.get(0));
+      } else if (mode == 5 && rows.size() == 4 && column.type().typeId() != Type.TypeID.UUID) {
+        // A faulty writer. Inverted uuid bounds are what Java itself may write.
+        stats.bounds(column, high, low);
       } else if (mode > 14) {
         stats.bounds(column, truncateLow(column.type(), low), truncateHigh(column.type(), high));
       } else {
