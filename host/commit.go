@@ -8,6 +8,7 @@ import (
 
 	"github.com/iceplan/iceplan/abi"
 	"github.com/iceplan/iceplan/host/internal/fetch"
+	"github.com/iceplan/iceplan/host/internal/localfs"
 )
 
 // commit tries a commit once, and remembers whether it may have been applied.
@@ -27,13 +28,16 @@ func (w *writer) commit(ctx context.Context, commit Commit) (abi.CommitResult, e
 	}
 
 	if result.Outcome == OutcomeRefused {
-		w.mayBeCommitted = before
+		w.mayBeCommitted, w.unverified = before, errors.Is(result.Err, ErrConflict)
 	} else {
 		w.committed = w.committed || result.Outcome == OutcomeCommitted
 		w.base, w.newest = commit.BaseLocation, cmp.Or(result.MetadataLocation, commit.MetadataLocation)
 	}
 	return commitAnswer(result), nil
 }
+
+// inDoubt reports whether a snapshot may refer to our files.
+func (w *writer) inDoubt() bool { return w.mayBeCommitted || w.unverified }
 
 func refused(err error) CommitResult { return CommitResult{Outcome: OutcomeRefused, Err: err} }
 
@@ -78,7 +82,7 @@ func (w *writer) commitFile(ctx context.Context, commit Commit) CommitResult {
 		return CommitResult{Outcome: OutcomeCommitted}
 	case kindOf(err) == ErrAlreadyExists:
 		return w.judgeCollision(ctx, commit)
-	case kindOf(err) == ErrUnsupported:
+	case kindOf(err) == ErrUnsupported || errors.Is(err, localfs.ErrUnwritten):
 		return refused(failure(ctx, "commit", path, err))
 	default:
 		return CommitResult{Outcome: OutcomeUnknown, Err: failure(ctx, "commit", path, err)}

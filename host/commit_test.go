@@ -175,6 +175,33 @@ func TestLosingACommitToAnotherRewrite(t *testing.T) {
 	})
 }
 
+func TestCancelingDuringALostCommitStillCleansUp(t *testing.T) {
+	eachCommitStyle(t, memTable(4, 4), func(t *testing.T, b *rig) {
+		b.reset()
+		ours, theirs := b.open(t), b.open(t)
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		var raced atomic.Bool
+		var unused []string
+		b.store.Intercept = func(_ context.Context, verb, path string, apply func() error) error {
+			if b.isCommit(verb, path) && !raced.Swap(true) {
+				_, err := theirs.RewriteManifests().Execute(t.Context())
+				assert.NoError(t, err)
+				cancel()
+			} else if verb == "create" && !raced.Load() {
+				unused = append(unused, path)
+			}
+			return apply()
+		}
+		_, err := ours.RewriteManifests().Execute(ctx)
+		require.ErrorIs(t, err, context.Canceled)
+		require.NotEmpty(t, unused)
+		for _, path := range unused {
+			assert.NotContains(t, namesOf(b.store.Files()), path)
+		}
+	})
+}
+
 func TestRacingRewritesLoseAndDuplicateNothing(t *testing.T) {
 	commits := int64(100) // In each of two styles.
 	if testing.Short() || raceDetector {

@@ -40,7 +40,7 @@ func (r *rewriter) run(ctx context.Context, result *RewriteResult) error {
 	// ended stays false if the instance dies, or one of the caller's functions panics.
 	ended := false
 	defer func() {
-		if !ended && !r.writer.mayBeCommitted {
+		if !ended && !r.writer.inDoubt() {
 			r.writer.deleteOwn(grace)
 		}
 	}()
@@ -51,7 +51,7 @@ func (r *rewriter) run(ctx context.Context, result *RewriteResult) error {
 		ended = w.lease.Item != nil && w.lease.Item.Ended()
 		return err
 	})
-	if err != nil && r.writer.mayBeCommitted && !errors.Is(err, ErrCommitUnknown) && (!ended || r.writer.committed) {
+	if err != nil && r.writer.inDoubt() && !errors.Is(err, ErrCommitUnknown) && (!ended || r.writer.committed) {
 		return abi.Errorf(ErrCommitUnknown,
 			"the rewrite of %s stopped after it sent its commit, which may have been applied; nothing was deleted: %v",
 			r.request.Source.Name, err)
@@ -75,6 +75,9 @@ func withGrace(ctx context.Context, period time.Duration) (context.Context, cont
 // serve decides which steps outlast the caller's context: deletes, a commit
 // that has begun, and whatever follows one that may have been applied.
 func (r *rewriter) serve(ctx, grace context.Context, w *worker, step sandbox.Step) (any, error) {
+	if step.Kind == abi.StepNow {
+		r.writer.unverified = false // The guest has had its look, and is about to wait.
+	}
 	switch {
 	case step.Kind == abi.StepDelete:
 		return answer(grace, step, r.writer.delete)
@@ -83,7 +86,7 @@ func (r *rewriter) serve(ctx, grace context.Context, w *worker, step sandbox.Ste
 		return commitAnswer(CommitResult{Outcome: OutcomeRefused, Err: contextError(ctx)}), nil
 	case step.Kind == abi.StepCommit:
 		return answer(grace, step, r.writer.commit)
-	case r.writer.mayBeCommitted:
+	case r.writer.inDoubt():
 		return r.serveWork(grace, w, step)
 	case ctx.Err() != nil:
 		return nil, contextError(ctx)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -12,6 +13,9 @@ import (
 	"runtime"
 	"syscall"
 )
+
+// ErrUnwritten marks a failure, such as a full disk, that certainly left no file.
+var ErrUnwritten = errors.New("nothing was written")
 
 // Root is a folder. Its methods take absolute paths below it, and do not leave
 // it through symbolic links.
@@ -128,6 +132,8 @@ func (r Root) publish(ctx context.Context, path string, data []byte, rename func
 		err := writeSynced(root, temp, data)
 		if err == nil {
 			err = rename(root, temp, name)
+		} else {
+			err = fmt.Errorf("%w: %v", ErrUnwritten, plain(err)) //nolint:errorlint // A cause such as "exists" is about the hidden file.
 		}
 		_ = root.Remove(temp) // A leftover is hidden, and nothing refers to it.
 		if err != nil {

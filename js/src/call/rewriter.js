@@ -59,7 +59,7 @@ export class Rewriter {
         }
       });
     } catch (cause) {
-      if (!writer.mayBeCommitted) {
+      if (!writer.mayBeCommitted && !writer.unverified) {
         if (!guestEnded) await writer.deleteOwn(this.#grace);
       } else if (codeOf(cause) !== "commit-unknown" && (!guestEnded || writer.committed)) {
         const message =
@@ -86,7 +86,8 @@ export class Rewriter {
     if (kind === "delete") return this.#writer.delete(body, this.#grace);
     if (kind === "commit") return encodeOutcome(await this.#commit(body));
 
-    const scope = this.#writer.mayBeCommitted ? this.#grace : this.#call.scope;
+    if (kind === "now") this.#writer.unverified = false;
+    const scope = this.#writer.mayBeCommitted || this.#writer.unverified ? this.#grace : this.#call.scope;
     scope.check();
     switch (kind) {
       case "now":

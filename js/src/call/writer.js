@@ -20,6 +20,8 @@ export class Writer {
   /** Whether some commit was not refused. */
   mayBeCommitted = false;
   committed = false;
+  /** Lasts from a conflict until the guest has looked at the table: a commit sent twice is refused as one too. */
+  unverified = false;
 
   #call;
   #dryRun;
@@ -126,6 +128,7 @@ export class Writer {
     try {
       const attempt = catalog ? catalog.commit(name, commit, scope.signal) : this.#commitFile(commit, scope);
       result = await scope.wait(attempt);
+      this.unverified = result.outcome === "refused" && codeOf(result.error) === "conflict";
       if (result.outcome === "refused") return result;
     } catch (error) {
       result = { outcome: "unknown", error };

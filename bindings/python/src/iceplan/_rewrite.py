@@ -111,7 +111,7 @@ class RewriteManifests(Builder):
         """Return what `execute` would do, and write nothing to the table."""
         with self._version.call("rewrite") as call:
             writer = Writer(call, self._version, None)
-            return self._set(dry_run=True)._run(call, {"load": writer.load})
+            return self._set(dry_run=True)._run(call, {"load": writer.load, "now": writer.now})
 
     def execute(self) -> RewriteResult:
         """Rewrite and commit, and then refresh the table.

@@ -1,9 +1,7 @@
 """Serves the steps of a rewrite that do not touch the table."""
 
 import os
-import secrets
 import tempfile
-import time
 from typing import IO
 
 from iceplan import _codecs
@@ -13,7 +11,7 @@ from iceplan._wire import Body, Needs
 
 
 class Scratch:
-    """The clock, randomness, compression, and one nameless file for each sorted run."""
+    """Waits, compression, and one nameless file for each sorted run."""
 
     def __init__(self, meter: Meter, folder: str | os.PathLike[str] | None) -> None:
         self._meter = meter
@@ -22,10 +20,6 @@ class Scratch:
 
     def needs(self) -> Needs:
         return {
-            "now": lambda _: {
-                "time-ms": time.time_ns() // 10**6,
-                "random": secrets.token_bytes(16),
-            },
             "sleep": lambda need: self._meter.sleep((need.get("ms") or 0) / 1000),
             "deflate": _codecs.deflate,
             "spill": self._spill,

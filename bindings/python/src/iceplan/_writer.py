@@ -3,7 +3,9 @@
 import contextlib
 import dataclasses
 import os
+import secrets
 import sys
+import time
 
 from iceplan._call import Call
 from iceplan._catalog import Catalog, Commit, CommitResult
@@ -40,9 +42,12 @@ class Writer:
         self._unfinished: dict[str, list[bytes]] = {}
         self._written: set[str] = set()
         self._may_be_committed = False
+        # A commit that was applied and then sent again is refused as a conflict too.
+        self._unverified = False
 
     def needs(self) -> Needs:
         return {
+            "now": self.now,
             "write": self._write,
             "move": self._move,
             "delete": self._delete,
@@ -61,7 +66,7 @@ class Writer:
 
     def abandon(self) -> None:
         """Remove what the guest left behind, unless a snapshot may refer to it."""
-        if not self._may_be_committed:
+        if not (self._may_be_committed or self._unverified):
             with contextlib.suppress(IceplanError):
                 self._delete({"paths": sorted(self._written)})
 
@@ -75,6 +80,11 @@ class Writer:
         if loaded.storage:
             self._files.access = dataclasses.replace(self._files.access, own=loaded.storage)
         return {"metadata-location": loaded.metadata_location}
+
+    def now(self, _: None) -> Body:
+        # After a conflict, the guest has looked at the table by the time that it asks.
+        self._unverified, self._call.meter.shielded = False, self._may_be_committed
+        return {"time-ms": time.time_ns() // 10**6, "random": secrets.token_bytes(16)}
 
     def _adopt(self, metadata_location: str) -> None:
         self._files.readable.name(folder_of(metadata_location))
@@ -148,7 +158,9 @@ class Writer:
             result = self._commit_file(need["metadata-location"], need["metadata"])
         outcome = result.outcome if result.outcome in ("committed", "refused") else "unknown"
         if outcome == "refused":
-            self._may_be_committed = meter.shielded = earlier
+            self._may_be_committed = earlier
+            self._unverified = isinstance(result.error, ConflictError)
+            meter.shielded = earlier or self._unverified
         elif result.metadata_location:
             self._adopt(result.metadata_location)
         error = translate(result.error, "commit to", self._origin.name) if result.error else None
