@@ -89,13 +89,17 @@ func (c *rewriteCommand) print(s *session, result *host.RewriteResult, start tim
 	addTotals("after", result.After)
 	rows.flush()
 
-	if result.OtherSpecManifests > 0 {
-		s.line("Left alone: %s of other partition specs; --all-specs includes them.", plural(result.OtherSpecManifests, "manifest"))
+	if others := plural(result.OtherSpecManifests, "manifest"); result.OtherSpecManifests > 0 && c.AllSpecs {
+		s.line("Left alone: %s of partition specs that cannot be written.", others)
+	} else if result.OtherSpecManifests > 0 {
+		s.line("Left alone: %s of other partition specs; --all-specs includes them.", others)
 	}
 	from, to := plural(len(result.RewrittenManifests), "manifest"), count(len(result.AddedManifests))
 	switch {
+	case result.Before.Manifests == 0:
+		s.line("Nothing to rewrite: the table has no manifests. Nothing was committed.")
 	case len(result.RewrittenManifests) == 0:
-		s.line("Nothing to rewrite: the selected manifests are already in order. Nothing was committed.")
+		s.line("Nothing to rewrite: the selected manifests, if any, are already in order. Nothing was committed.")
 	case result.Snapshot == nil:
 		s.line("Dry run: would rewrite %s into %s. Nothing was written.", from, to)
 	default:

@@ -122,7 +122,7 @@ func (t *Table) CheckTotals(s *metadata.Snapshot, files []*manifests.File) error
 	for _, key := range []string{"total-data-files", "total-delete-files"} {
 		if total, err := strconv.ParseInt(s.Summary[key], 10, 64); err == nil && listed[key] < total {
 			return fault.In(t.Resolve(s.ManifestList), fault.Corrupt(
-				"the manifest list looks truncated: it accounts for %d files, but snapshot %d has a %s of %d; if the summary is at fault, scan with the option %s=false",
+				"the manifest list looks truncated: it accounts for %d files, but snapshot %d has a %s of %d; if the summary is at fault, a scan can go ahead with the option %s=false",
 				listed[key], s.ID, key, total, CheckTotalsOption))
 		}
 	}
