@@ -16,7 +16,7 @@ build: ## Write bin/iceplan
 	go build -o bin/iceplan ./host/cmd/iceplan
 
 demo: build ## Plan the sample table with a filter
-	bin/iceplan plan testdata/tables/sample --filter "ts >= '2024-01-20' AND region = 'eu' AND amount > 3000"
+	bin/iceplan plan testdata/tables/sample --filter "ts >= '2024-01-20' AND region = 'eu' AND amount > 500"
 
 viewer: $(NODE_MODULES) ## Serve the metadata viewer
 	npm run viewer
