@@ -12,8 +12,9 @@ NODE_MODULES := node_modules/.package-lock.json
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-12s %s\n", $$1, $$2 }' Makefile
 
+# The tag leaves out the gRPC transport of Google's SDK, which we never use.
 build: ## Write bin/iceplan
-	go build -o bin/iceplan ./host/cmd/iceplan
+	go build -tags disable_grpc_modules -ldflags='-s -w' -o bin/iceplan ./host/cmd/iceplan
 
 demo: build ## Plan the sample table with a filter
 	bin/iceplan plan testdata/tables/sample --filter "ts >= '2024-01-20' AND region = 'eu' AND amount > 500"
