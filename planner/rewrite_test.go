@@ -329,8 +329,11 @@ func TestRewriteRefusals(t *testing.T) {
 		},
 		"unknown transform": func(t *pt.Table, _ *abi.RewriteRequest) { t.Specs[0][1].Transform = "zorder" },
 		"was dropped":       func(t *pt.Table, _ *abi.RewriteRequest) { t.Schemas = append(t.Schemas, pt.Columns("p int")) },
-		"encrypted":         func(t *pt.Table, _ *abi.RewriteRequest) { t.Properties = map[string]string{"encryption.key-id": "k"} },
-		"no file counts":    func(t *pt.Table, _ *abi.RewriteRequest) { t.Snapshots[1].Format.Omit = []string{"added_files_count"} },
+		"encode differently": func(t *pt.Table, _ *abi.RewriteRequest) {
+			t.Schemas = append(t.Schemas, pt.Columns("p int", "q fixed[4]"))
+		},
+		"encrypted":      func(t *pt.Table, _ *abi.RewriteRequest) { t.Properties = map[string]string{"encryption.key-id": "k"} },
+		"no file counts": func(t *pt.Table, _ *abi.RewriteRequest) { t.Snapshots[1].Format.Omit = []string{"added_files_count"} },
 	} {
 		table, request := twoOverlapping(), abi.RewriteRequest{}
 		edit(&table, &request)
