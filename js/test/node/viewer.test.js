@@ -96,9 +96,17 @@ test("schemas are compared by column id", () => {
 
 test("a shell reads the names in a command as they are", () => {
   const [table, field] = ["s3://lake/a b", "it's $(echo no) `echo no`"];
-  const command = rewriteCommand({ table, catalog: "" }, { sortBy: [field], targetSize: "" });
+  const command = rewriteCommand({ table, endpoint: "http://store" }, { sortBy: [field], targetSize: "" });
   const words = execFileSync("sh", ["-c", `printf '%s\\n' ${command}`], { encoding: "utf8" });
-  assert.deepEqual(words.trimEnd().split("\n"), ["iceplan", "rewrite", table, "--sort-by", field]);
+  assert.deepEqual(words.trimEnd().split("\n"), [
+    "iceplan",
+    "rewrite",
+    table,
+    "--property",
+    "s3.endpoint=http://store",
+    "--sort-by",
+    field,
+  ]);
 });
 
 test("tables are found in a warehouse, a metadata folder, or loose files", () => {

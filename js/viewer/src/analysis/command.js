@@ -7,10 +7,19 @@
  * @param {Source} source
  * @param {{ sortBy: string[], targetSize: string }} choices
  */
-export function rewriteCommand({ table, catalog }, { sortBy, targetSize }) {
+export function rewriteCommand({ table, catalog, warehouse, endpoint, region }, { sortBy, targetSize }) {
   // A browser knows a folder's name, but not where it is.
   const location = table ? table.replace(/^folder:\/\//, "path/to/") : "path/to/events";
-  const flags = Object.entries({ catalog, "sort-by": sortBy.join(","), "target-size": targetSize })
+  /** @type {[string, string][]} */
+  const options = [
+    ["catalog", catalog],
+    ["catalog-name", warehouse],
+    ["property", endpoint && `s3.endpoint=${endpoint}`],
+    ["property", region && `s3.region=${region}`],
+    ["sort-by", sortBy.join(",")],
+    ["target-size", targetSize],
+  ];
+  const flags = options
     .filter(([, value]) => value)
     .map(([name, value]) => `--${name}${value.startsWith("-") ? "=" : " "}${quote(value)}`);
   const words = location.startsWith("-") ? [...flags, "--", quote(location)] : [quote(location), ...flags];
@@ -19,5 +28,5 @@ export function rewriteCommand({ table, catalog }, { sortBy, targetSize }) {
 
 /** @param {string} word */
 function quote(word) {
-  return /^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
