@@ -47,6 +47,9 @@ func (contender) Plan(ctx context.Context, job timer.Job) (result timer.Result, 
 	}
 	tasks, err := t.Scan(options...).PlanFiles(ctx)
 	for _, task := range tasks {
+		if task.Start > 0 {
+			continue // Its PlanFiles also splits large files, which the others leave for later.
+		}
 		result.AddTask(task.File.FilePath())
 		for _, files := range [][]iceberg.DataFile{task.DeleteFiles, task.EqualityDeleteFiles, task.DeletionVectorFiles} {
 			for _, file := range files {
