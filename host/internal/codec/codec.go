@@ -19,11 +19,11 @@ type Codec struct {
 
 // lane is the reusable state of one goroutine.
 type lane struct {
-	source   bytes.Reader
-	inflater inflate.Decoder
-	unzstd   *zstd.Decoder
-	deflater *flate.Writer
-	out      []byte
+	source    bytes.Reader
+	inflater  inflate.Decoder
+	unzstd    *zstd.Decoder
+	deflaters [len(levels)]*flate.Writer
+	out       []byte
 }
 
 var lanes = sync.Pool{New: func() any { return new(lane) }}

@@ -6,7 +6,10 @@ import (
 	"github.com/klauspost/compress/flate"
 )
 
-const deflateLevel = 5
+// Entries whose bounds are mostly distinct values hardly repeat. There a deep
+// search for matches takes over twice the time to gain about 6%, so it is kept
+// for blocks that the quick search already halves.
+var levels = [...]int{2, 5}
 
 // Deflate compresses every block as raw deflate.
 func (c *Codec) Deflate(blocks [][]byte) [][]byte {
@@ -20,14 +23,20 @@ func (c *Codec) Deflate(blocks [][]byte) [][]byte {
 	return out
 }
 
-// deflate cannot fail: the level is valid, and the lane takes every write.
+// deflate ignores errors: the levels are valid, and a lane takes every write.
 func (l *lane) deflate(block []byte) []byte {
-	if l.deflater == nil {
-		l.deflater, _ = flate.NewWriter(l, deflateLevel)
-	}
 	start := len(l.out)
-	l.deflater.Reset(l)
-	_, _ = l.deflater.Write(block)
-	_ = l.deflater.Close()
+	for i, level := range levels {
+		if l.deflaters[i] == nil {
+			l.deflaters[i], _ = flate.NewWriter(l, level)
+		}
+		l.out = l.out[:start]
+		l.deflaters[i].Reset(l)
+		_, _ = l.deflaters[i].Write(block)
+		_ = l.deflaters[i].Close()
+		if len(l.out)-start > len(block)/2 {
+			break
+		}
+	}
 	return l.out[start:len(l.out):len(l.out)]
 }
