@@ -25,7 +25,7 @@ var memoryCap int64
 func paceCollector(limits abi.Limits) {
 	if limits.Memory != memoryCap {
 		memoryCap = limits.Memory
-		debug.SetGCPercent(300)
+		debug.SetGCPercent(150)
 		// The collector does not count the module's own data, nor the gaps in a
 		// heap that can only grow at its end.
 		debug.SetMemoryLimit(max(memoryCap/3*2-16<<20, memoryCap/4))
