@@ -41,13 +41,14 @@ lint: $(LINT) $(NODE_MODULES) ## Lint and type-check every language (needs Pytho
 	GOOS=wasip1 GOARCH=wasm go vet ./abi/... ./guest
 	$(LINT) run --build-tags integration ./...
 	GOOS=wasip1 GOARCH=wasm $(LINT) run ./guest
-	cd bench && ../$(LINT) run ./...
+	cd bench && ../$(LINT) run ./... && go test ./...
 	@! go list -deps ./host/... | grep iceplan/planner || { echo "the host must reach the planner only through the module"; exit 1; }
 	npm run lint
 	bindings/python/check lint
 
+# The packages that wrap a cloud SDK or a database are left out: those take minutes to compile.
 race: ## Run the Go host's tests under the race detector
-	go test -race ./host/... ./examples/...
+	go test -race ./host ./host/internal/... ./host/storage ./host/catalog/rest ./examples/...
 
 conformance: ## Compare with Java and PyIceberg on random tables (needs Java, Maven and Python)
 	testdata/oracle/conformance
