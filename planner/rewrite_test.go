@@ -311,7 +311,7 @@ func TestRewriteConditions(t *testing.T) {
 		assert.Len(t, result.RewrittenManifests, want, condition)
 	}
 	for condition, want := range map[string]string{
-		"age > 7": "write an age as", "length < 7d": "write an age as", "lenght < 5": "length", "content = 'dta'": "data or deletes",
+		"age > 7": "write an age as", "length < 7d": "write an age as", "lngth < 5": "length", "content = 'dta'": "data or deletes",
 		"files <": "the filter ends", "8MiB > length": "name the column before",
 	} {
 		_, err := newWritingHost(t, files).tryRewrite(abi.RewriteRequest{Condition: condition})
