@@ -3,6 +3,7 @@ package rewrite
 import (
 	"errors"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -103,7 +104,7 @@ func expandUnits(text string) (string, error) {
 			token = strconv.FormatFloat(n*units[column][word], 'f', 0, 64) + token[len(strings.TrimRight(token, " ")):]
 		case word == "data" || word == "deletes":
 			token = "'" + word + "'"
-		case number == "" && word != "" && strings.Contains(" "+conditionColumns+" ", " "+word+" "):
+		case number == "" && slices.Contains(strings.Fields(conditionColumns), word):
 			column = word
 		case number != "" && column == "":
 			return "", fault.Argument("invalid condition: name the column before %s, as in length < 8MiB", fault.Quote(token))
