@@ -36,8 +36,9 @@ func (w *writer) commit(ctx context.Context, commit Commit) (abi.CommitResult, e
 	return commitAnswer(result), nil
 }
 
-// inDoubt reports whether a snapshot may refer to our files.
-func (w *writer) inDoubt() bool { return w.mayBeCommitted || w.unverified }
+// inDoubt reports whether a snapshot may refer to our files. Without a catalog
+// a conflict leaves no doubt, since we have read the file that is in the way.
+func (w *writer) inDoubt() bool { return w.mayBeCommitted || w.unverified && w.origin.catalog != nil }
 
 func refused(err error) CommitResult { return CommitResult{Outcome: OutcomeRefused, Err: err} }
 

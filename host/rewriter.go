@@ -86,7 +86,7 @@ func (r *rewriter) serve(ctx, grace context.Context, w *worker, step sandbox.Ste
 		return commitAnswer(CommitResult{Outcome: OutcomeRefused, Err: contextError(ctx)}), nil
 	case step.Kind == abi.StepCommit:
 		return answer(grace, step, r.writer.commit)
-	case r.writer.inDoubt():
+	case r.writer.mayBeCommitted || r.writer.unverified:
 		return r.serveWork(grace, w, step)
 	case ctx.Err() != nil:
 		return nil, contextError(ctx)
