@@ -36,10 +36,26 @@ func Bytes(b []byte, pos int) (value []byte, next int) {
 	return b[pos : pos+int(n)], pos + int(n)
 }
 
+// VarintLen returns the length of the varint that two words start with,
+// without a branch. It is over 10 for one that is too long.
+func VarintLen(low, high uint64) int {
+	n := bits.TrailingZeros64(^low&tops) >> 3
+	return 1 + n + bits.TrailingZeros64(^high&tops)>>3&-(n>>3)
+}
+
+// ShortLength decodes the length of one or two bytes that a word starts with,
+// without a branch. unusual is not 0 for one that is longer, or negative.
+func ShortLength(w uint64) (length, unusual int) {
+	wide := w >> 7 & 1
+	return int(w&0x7f|w>>1&0x3f80&-wide) >> 1, int(w&1 | w>>15&wide)
+}
+
+// tops are the bits that say whether a varint goes on.
+const tops = 0x8080808080808080
+
 // SkipLongs passes n varints, many bytes at a time: each varint ends at the
 // one byte whose top bit is clear, so it is enough to count those.
 func SkipLongs(b []byte, pos, n int) int {
-	const tops = 0x8080808080808080
 	for n > 0 && pos <= len(b)-32 {
 		words := (*[32]byte)(b[pos:])
 		// Shifting each word's top bits to its own place lets one count take all four.
@@ -74,8 +90,8 @@ func SkipLongs(b []byte, pos, n int) int {
 // BlockCount reads the number of items in the next block of an array or a map,
 // which is 0 at the end. Every item must take at least one byte.
 func BlockCount(b []byte, pos int) (count, next int) {
-	if uint(pos) < uint(len(b)) && b[pos]&0x81 == 0 {
-		return int(b[pos] >> 1), pos + 1
+	if count, ok := shortCount(b, pos); ok {
+		return count, pos + 1
 	}
 	n, pos := Long(b, pos)
 	if n < 0 { // A size in bytes follows, which no reader needs to trust.
@@ -87,11 +103,19 @@ func BlockCount(b []byte, pos int) (count, next int) {
 	return int(n), pos
 }
 
+// shortCount reads a block's count if it takes one byte. It is small enough to inline.
+func shortCount(b []byte, pos int) (count int, ok bool) {
+	if uint(pos) >= uint(len(b)) {
+		return 0, false
+	}
+	return int(b[pos] >> 1), b[pos]&0x81 == 0
+}
+
 // SkipLongArray passes an array whose items are each width varints.
 func SkipLongArray(b []byte, pos, width int) int {
 	// Nearly always there is one block, with a count of one byte.
-	if uint(pos) < uint(len(b)) && b[pos]&0x81 == 0 && b[pos] != 0 {
-		if pos = SkipLongs(b, pos+1, int(b[pos]>>1)*width); uint(pos) < uint(len(b)) && b[pos] == 0 {
+	if count, ok := shortCount(b, pos); ok && count > 0 {
+		if pos = SkipLongs(b, pos+1, count*width); uint(pos) < uint(len(b)) && b[pos] == 0 {
 			return pos + 1
 		}
 	}

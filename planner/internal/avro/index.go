@@ -27,13 +27,35 @@ func (x *BytesIndex) Walk(b []byte, pos int) int {
 		*place = stamp | uint64(pos)
 	}
 	for {
-		var count int
-		if count, pos = BlockCount(b, pos); count == 0 {
+		count, short := shortCount(b, pos)
+		if pos++; !short {
+			count, pos = BlockCount(b, pos-1)
+		}
+		if count == 0 {
 			x.clashed = int64(clashes) < 0
 			return pos
 		}
 		for count > 0 {
-			// Jumps are dear in wasm, so short items go four to a turn.
+			// Jumps are dear in wasm, so short items go four to a turn. Those of the
+			// first 63 columns, with keys of one byte, take the fewest instructions.
+			for ; count >= 4 && pos <= len(b)-shortWindow; count -= 4 {
+				window := (*[shortWindow]byte)(b[pos:])
+				head0 := uint64(binary.LittleEndian.Uint16(window[:]))
+				at1 := 2 + head0>>9
+				head1 := uint64(binary.LittleEndian.Uint16(window[uint8(at1):]))
+				at2 := at1 + 2 + head1>>9
+				head2 := uint64(binary.LittleEndian.Uint16(window[uint8(at2):]))
+				at3 := at2 + 2 + head2>>9
+				head3 := uint64(binary.LittleEndian.Uint16(window[uint8(at3):]))
+				if (head0|head1|head2|head3)&0x8180 != 0 {
+					break
+				}
+				note(head0&0x7f, pos)
+				note(head1&0x7f, pos+int(at1))
+				note(head2&0x7f, pos+int(at2))
+				note(head3&0x7f, pos+int(at3))
+				pos += int(at3 + 2 + head3>>9)
+			}
 			for ; count >= 4 && pos <= len(b)-shortWindow; count -= 4 {
 				window := (*[shortWindow]byte)(b[pos:])
 				key0, at1, bad0 := shortItem(binary.LittleEndian.Uint32(window[uint8(0):]), 0)
@@ -88,7 +110,11 @@ func (x *BytesIndex) Find(b []byte, pos int, key int64) []byte {
 	if place&^(stampUnit-1) != x.stamp {
 		return nil
 	}
-	found, afterKey := Long(b, int(uint32(place)))
+	pos = int(uint32(place))
+	if pos+2 <= len(b) && int64(b[pos]) == key<<1 && (b[pos]|b[pos+1])&0x81 == 0 {
+		return b[pos+2:][:b[pos+1]>>1] // Walk has checked that it fits.
+	}
+	found, afterKey := Long(b, pos)
 	if found != key {
 		return nil
 	}

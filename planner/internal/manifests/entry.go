@@ -37,7 +37,10 @@ type Entry struct {
 
 // classify reads the two fields that every use of an entry depends on.
 func (e *Entry) classify() error {
-	e.Status, e.Content = Status(e.long(status).N), Content(e.long(content).N)
+	e.Status, e.Content = Status(e.small(status)), Content(e.small(content))
+	if e.Status < 0 || e.Content < 0 {
+		e.Status, e.Content = Status(e.long(status).N), Content(e.long(content).N)
+	}
 	switch {
 	case e.Status < Existing || e.Status > Deleted:
 		return fault.Corrupt("the entry for %s has the unknown status %d", e.Path(), e.Status)

@@ -30,6 +30,7 @@ const (
 	passLongList
 	passLongMap
 	passBytesMap
+	passFields
 	passNothing
 	passAny
 )
@@ -41,10 +42,37 @@ type step struct {
 	action action
 	slot   slot
 	// inUnion says that a branch byte comes first.
-	inUnion         bool
-	present, absent byte
-	schema          *avro.Schema
+	inUnion bool
+	// Without a union, no byte equals absent, and branchMask ignores present.
+	present, absent, branchMask uint16
+	schema                      *avro.Schema
+	// fields walks a nested record, for passFields.
+	fields *plan
 }
+
+// newStep returns a step that passes a value without noting it.
+func newStep(written *avro.Schema) step {
+	value := written.Optional()
+	st := step{action: passAny, slot: ignored, absent: 1 << 8, schema: value.Schema}
+	if value.InUnion {
+		st.inUnion, st.present, st.absent, st.branchMask = true, uint16(value.Present), uint16(value.Absent), 0xff
+	}
+	const mostFields = 32 // Beyond that, avro.Skip bounds the time better.
+	switch {
+	case value.Kind.IsVarint():
+		st.action = passVarint
+	case value.Kind.IsSized():
+		st.action = passSized
+	case value.Kind == avro.KindRecord && len(value.Fields) <= mostFields && !slices.ContainsFunc(value.Fields, isRecord):
+		st.action, st.fields = passFields, &plan{}
+		for _, f := range value.Fields {
+			st.fields.steps = append(st.fields.steps, newStep(f.Schema))
+		}
+	}
+	return st
+}
+
+func isRecord(f avro.Field) bool { return f.Schema.Optional().Kind == avro.KindRecord }
 
 func compile(kind *recordKind, schema *avro.Schema) (*plan, error) {
 	p := &plan{kind: kind}
@@ -71,13 +99,15 @@ func (k *recordKind) names(set slots) string {
 func (p *plan) addFields(record *avro.Schema, first slot) error {
 	for _, written := range record.Fields {
 		value := written.Schema.Optional()
-		st := step{action: passAny, slot: ignored, inUnion: value.InUnion, present: value.Present, absent: value.Absent, schema: value.Schema}
+		st := newStep(written.Schema)
 		if s, ok := p.match(written, first); ok && value.Kind != avro.KindNull {
 			spec := p.kind.fields[s]
 			action, fits := p.resolve(spec.shape, value.Schema)
 			switch {
 			case p.found.has(s):
 				return fault.Corrupt("the schema has the field %s twice", spec.name)
+			case fits && action == passAny:
+				st.slot = s
 			case fits:
 				st.action, st.slot = action, s
 			case p.kind.dispensable.has(s):

@@ -1,6 +1,8 @@
 package manifests
 
 import (
+	"encoding/binary"
+
 	"github.com/iceplan/iceplan/planner/internal/avro"
 	"github.com/iceplan/iceplan/planner/internal/fault"
 )
@@ -15,46 +17,49 @@ type record struct {
 }
 
 // walk notes the fields of the record at pos, and returns the position after
-// it. This is the planner's innermost loop.
+// it. This is the planner's innermost loop. A jump or a call costs as much as
+// dozens of other instructions in wasm, so numbers and strings take neither.
 func (p *plan) walk(r *record, pos int) int {
 	b := r.block
 	var present slots
 	for i := range p.steps {
 		st := &p.steps[i]
-		if st.inUnion {
-			if uint(pos) >= uint(len(b)) {
+		if uint(pos) >= uint(len(b)) {
+			if st.inUnion {
 				return avro.Bad
 			}
-			branch := b[pos]
-			if pos++; branch == st.absent {
-				continue
-			} else if branch != st.present {
-				return avro.Bad
-			}
+		} else if branch := uint16(b[pos]); branch == st.absent {
+			pos++
+			continue
+		} else if (branch^st.present)&st.branchMask != 0 {
+			return avro.Bad
 		}
-		start := pos
-		switch st.action {
-		case passVarint:
-			for uint(pos) < uint(len(b)) && b[pos] >= 0x80 {
-				pos++
+		start := pos + int(st.branchMask&1)
+		size, ok := 0, false
+		if st.action <= passSized && start <= len(b)-16 {
+			head := (*[16]byte)(b[start:])
+			low := binary.LittleEndian.Uint64(head[:])
+			size = avro.VarintLen(low, binary.LittleEndian.Uint64(head[8:]))
+			length, unusual := avro.ShortLength(low)
+			isSized := -int(st.action) // All ones for passSized.
+			size, ok = size+length&isSized, unusual&isSized|(10-size)>>63 == 0
+		}
+		if pos = start + size; !ok {
+			switch st.action {
+			case passLongMap:
+				pos = avro.SkipLongArray(b, start, 2)
+			case passBytesMap:
+				pos = r.bounds[(st.slot-lowerBounds)&1].Walk(b, start)
+			case passLongList:
+				pos = avro.SkipLongArray(b, start, 1)
+			case passFields:
+				pos = st.fields.walk(r, start)
+			case passVarint:
+				_, pos = avro.Long(b, start)
+			case passNothing:
+			default:
+				pos = avro.Skip(b, start, st.schema)
 			}
-			if pos++; pos-start > 10 {
-				return avro.Bad
-			}
-		case passSized:
-			size, content := avro.Long(b, pos)
-			if pos = content + int(size); uint64(size) > uint64(len(b)) {
-				return avro.Bad
-			}
-		case passLongList:
-			pos = avro.SkipLongArray(b, pos, 1)
-		case passLongMap:
-			pos = avro.SkipLongArray(b, pos, 2)
-		case passBytesMap:
-			pos = r.bounds[(st.slot-lowerBounds)&1].Walk(b, pos)
-		case passAny:
-			pos = avro.Skip(b, pos, st.schema)
-		case passNothing:
 		}
 		span := &r.spans[st.slot&31]
 		span.start, span.end = uint32(start), uint32(pos)
@@ -90,6 +95,16 @@ func (r *record) long(s slot) Long {
 	}
 	n, _ := avro.Long(r.block, int(r.spans[s&31].start))
 	return Long{n, true}
+}
+
+// small returns a number from 0 to 63 without a call, 0 for an absent one, and
+// a negative number for any other.
+func (r *record) small(s slot) int {
+	if !r.present.has(s) {
+		return 0
+	}
+	c := r.block[r.spans[s&31].start]
+	return int(int8(c|c<<7) >> 1)
 }
 
 // bytes returns a string or a bytes field, or nil if it is absent.

@@ -1,7 +1,6 @@
 package manifests
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -159,41 +158,4 @@ func (f tupleField) value(b []byte, kind types.Kind) types.Value {
 		}
 	}
 	return types.FromBinary(kind, b)
-}
-
-// PerPartition remembers something about each partition that entries are in,
-// so that most entries cost one comparison of encoded bytes.
-type PerPartition[T any] struct {
-	// Build is called for a partition that is not remembered.
-	Build func(partition.Tuple) T
-
-	decoder *tupleDecoder
-	known   map[string]T
-	lastRaw []byte
-	last    T
-}
-
-// mostPartitions bounds the memory of a [PerPartition].
-const mostPartitions = 4096
-
-// For returns what Build gave for the entry's partition.
-func (c *PerPartition[T]) For(e *Entry) (T, error) {
-	raw := e.raw(partitionTuple)
-	if c.decoder == e.tuples && bytes.Equal(raw, c.lastRaw) {
-		return c.last, nil
-	}
-	if c.decoder != e.tuples || len(c.known) >= mostPartitions {
-		c.decoder, c.known = nil, map[string]T{}
-	}
-	value, ok := c.known[string(raw)]
-	if !ok {
-		tuple, err := e.tuples.decode(raw)
-		if err != nil {
-			return value, err
-		}
-		value = c.Build(tuple)
-		c.known[string(raw)] = value
-	}
-	c.decoder, c.lastRaw, c.last = e.tuples, append(c.lastRaw[:0], raw...), value
-	return value, nil
 }

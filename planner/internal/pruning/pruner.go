@@ -17,6 +17,7 @@ type Pruner struct {
 
 	work      func(cost int)
 	cost      int
+	windows   []window
 	projected map[*partition.Spec]*expressions.Expr
 	fileTest  func(*expressions.Predicate) bool
 }
@@ -26,7 +27,7 @@ func New(filter *expressions.Expr, work func(cost int)) *Pruner {
 	const predicateCost = 100
 	p := &Pruner{Rows: expressions.RewriteNot(filter), work: work, projected: map[*partition.Spec]*expressions.Expr{}}
 	p.cost = predicateCost * len(p.Rows.Predicates())
-	p.fileTest = p.testFile
+	p.windows, p.fileTest = windowsOf(p.Rows), p.testFile
 	return p
 }
 
@@ -65,6 +66,11 @@ func (p *Pruner) Partition(t partition.Tuple) bool {
 func (p *Pruner) File(e *manifests.Entry) bool {
 	if p.Metrics.Reset(e); p.Rows.Op == expressions.True {
 		return true
+	}
+	for i := range p.windows {
+		if p.windows[i].excludes(e) {
+			return false
+		}
 	}
 	p.work(p.cost)
 	return !p.Metrics.empty() && (e.RecordCount() < 0 || expressions.Test(p.Rows, p.fileTest))
