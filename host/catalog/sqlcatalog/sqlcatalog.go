@@ -78,9 +78,16 @@ func (c *Catalog) strings(ctx context.Context, query string, args ...any) ([]str
 	return values, rows.Err()
 }
 
-// isTable picks a table's row, with the arguments that [Catalog.key] returns.
-const isTable = `catalog_name = $1 AND table_namespace = $2 AND table_name = $3`
+// Parameters are numbered in the order in which they first appear, since some
+// SQLite drivers bind by that order and not by the number.
+const (
+	selectLocation = `SELECT metadata_location FROM iceberg_tables
+		WHERE catalog_name = $1 AND table_namespace = $2 AND table_name = $3`
+	swapLocation = `UPDATE iceberg_tables SET metadata_location = $1, previous_metadata_location = $2
+		WHERE metadata_location = $2 AND catalog_name = $3 AND table_namespace = $4 AND table_name = $5`
+)
 
+// key returns the three columns that pick a table's row.
 func (c *Catalog) key(name string) ([]any, error) {
 	namespace, table, err := ident.Table(name)
 	return []any{c.name, strings.Join(namespace, "."), table}, err
@@ -93,7 +100,7 @@ func (c *Catalog) LoadTable(ctx context.Context, name string) (host.CatalogTable
 		return host.CatalogTable{}, err
 	}
 	var location sql.NullString
-	switch err := c.db.QueryRowContext(ctx, `SELECT metadata_location FROM iceberg_tables WHERE `+isTable+c.tablesOnly, key...).Scan(&location); {
+	switch err := c.db.QueryRowContext(ctx, selectLocation+c.tablesOnly, key...).Scan(&location); {
 	case errors.Is(err, sql.ErrNoRows):
 		return host.CatalogTable{}, abi.Errorf(host.ErrNotFound, "the catalog has no such table")
 	case err != nil:
@@ -121,8 +128,7 @@ func (c *Catalog) Commit(ctx context.Context, name string, commit host.Commit) h
 	defer conn.Close()
 
 	var changed int64
-	result, err := conn.ExecContext(ctx, `UPDATE iceberg_tables SET metadata_location = $4, previous_metadata_location = $5 WHERE `+
-		isTable+` AND metadata_location = $5`+c.tablesOnly, append(key, commit.MetadataLocation, commit.BaseLocation)...)
+	result, err := conn.ExecContext(ctx, swapLocation+c.tablesOnly, append([]any{commit.MetadataLocation, commit.BaseLocation}, key...)...)
 	if err == nil {
 		changed, err = result.RowsAffected()
 	}
