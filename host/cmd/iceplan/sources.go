@@ -76,7 +76,8 @@ func stores(properties map[string]string) map[string]host.Storage {
 var (
 	// looksLikeLocation lets paths and URLs work while ICEPLAN_CATALOG is set.
 	looksLikeLocation = regexp.MustCompile("^[^\"`]*[/\\\\]|^\\.")
-	holdsPassword     = regexp.MustCompile(`^[^/]*://[^/]*:[^/]*@`)
+	// holdsPassword looks past a slash, as AWS keys hold those, unless a port comes before it.
+	holdsPassword = regexp.MustCompile(`^[^/]*://[^/\[]*:(?:[^/]*|\d*[^\d/].*)@`)
 )
 
 // open opens the TABLE argument.

@@ -46,6 +46,12 @@ func TestTableOverHTTP(t *testing.T) {
 	assert.Equal(t, succeed(t, "plan", sample, "--format", "jsonl"), succeed(t, "plan", server.URL, "--format", "jsonl"))
 }
 
+func TestAPortIsNotAPassword(t *testing.T) {
+	for _, table := range []string{"http://localhost:9000/t@v1", "http://[::1]:9000/t@v1", "s3://bucket/at=10:00/t@v1"} {
+		assert.NotRegexp(t, holdsPassword, table)
+	}
+}
+
 func TestPropertiesReachTheCatalog(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		assert.Equal(t, "Bearer a=b", r.Header.Get("Authorization"))
@@ -70,6 +76,7 @@ func TestBadSourcesShowNoSecret(t *testing.T) {
 		"without a user":             {"list", "--catalog", "http://me:hush@127.0.0.1"},
 		"KEY=VALUE":                  {"list", "--property", "hush"},
 		"must not hold a password":   {"plan", "http://me:hush@127.0.0.1/t"},
+		"URL must not hold":          {"plan", "http://me:hush/hush@127.0.0.1/t"},
 		"named namespace.table":      {"plan", "events", "--catalog", "sqlite:///" + sqliteCatalog(t)},
 	} {
 		status, stdout, stderr := iceplan(t.Context(), args...)
