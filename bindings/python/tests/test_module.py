@@ -76,9 +76,15 @@ def test_a_crash_or_nonsense_is_internal(steps):
         run(*steps)
 
 
-def crash_after(folder, *steps):
+def commit_step(folder, base, new):
+    paths = {"base-location": base, "metadata-location": new}
+    paths = {key: f"{folder}/{name}.metadata.json" for key, name in paths.items()}
+    return ["commit", {**paths, "metadata": b"{}"}]
+
+
+def crash_after(folder, *steps, error=errors.InternalError):
     opened = ["done", {"source": {"metadata-location": f"{folder}/metadata/v24.metadata.json"}}]
-    with pytest.raises(errors.InternalError):
+    with pytest.raises(error):
         run(opened, *steps, table=folder).rewrite_manifests().execute()
 
 
@@ -95,7 +101,7 @@ def test_the_table_is_guarded_from_the_module(folder):
         ["move", {"from": manifest, "to": f"{folder}/metadata/moved.avro"}],
         ["delete", {"paths": [manifest, metadata]}],
         ["delete", {"paths": [manifest, metadata], "expired": True}],
-        ["commit", {"metadata-location": f"{folder}/v25.metadata.json", "metadata": b"{}"}],
+        commit_step(folder, "metadata/v24", "v25"),
     )
     assert contents(folder.parent) == before
 
@@ -106,6 +112,26 @@ def test_a_crash_after_a_commit_deletes_nothing(folder):
         folder,
         ["write", {"path": str(new), "data": b"a", "more": True}],
         ["write", {"path": str(new), "data": b"b"}],
-        ["commit", {"metadata-location": str(committed), "metadata": b"{}"}],
+        commit_step(folder, "metadata/v24", "metadata/v25"),
+        error=errors.CommitUnknownError,
     )
     assert (new.read_bytes(), committed.read_bytes()) == (b"ab", b"{}")
+
+
+def test_a_crash_after_a_conflict_deletes_nothing(folder):
+    new = folder / "metadata/new.avro"
+    crash_after(
+        folder,
+        ["write", {"path": str(new), "data": b"a"}],
+        commit_step(folder, "metadata/v24", "metadata/v24"),
+        ["now", None],
+        error=errors.CommitUnknownError,
+    )
+    assert new.exists()
+
+
+def test_a_commit_on_an_expired_base_is_not_made(folder):
+    before = contents(folder)
+    step = commit_step(folder, "metadata/v22", "metadata/v23")
+    crash_after(folder, step, error=iceplan.IceplanError)
+    assert contents(folder) == before

@@ -86,6 +86,22 @@ def test_a_commit_that_seems_to_fail_keeps_its_files(folder, sample, failure):
     assert_whole(folder, sample)
 
 
+def test_a_remote_denial_may_follow_a_commit(folder, sample):
+    class Remote(iceplan.Storage):
+        atomic_create = True
+        local = iceplan.LocalStorage()
+        read_range, list_folder, delete = local.read_range, local.list_folder, local.delete
+
+        def create(self, path, data):
+            self.local.create(path, data)
+            if is_commit("create", path):
+                raise PermissionError("the token expired before the request was repeated")
+
+    table = iceplan.Runtime(storage={"file": Remote()}).open_table(folder)
+    assert table.rewrite_manifests().execute().snapshot
+    assert_whole(folder, sample)
+
+
 @pytest.mark.parametrize("victim", ["snap-", ".metadata.json"])
 def test_a_refused_write_leaves_nothing(folder, victim):
     def fail(method, path):
@@ -178,3 +194,36 @@ def test_a_catalog_that_raises_leaves_the_commit_unknown(catalogued, folder):
     with pytest.raises(errors.CommitUnknownError):
         table.rewrite_manifests().execute()
     assert {path.suffix for path in contents(folder).keys() - before.keys()} == {".avro", ".json"}
+
+
+class RepeatingCatalog(PointerCatalog):
+    """Applies a commit, refuses its repeat as a conflict, and then fails some loads."""
+
+    def __init__(self, location, outages):
+        super().__init__(location)
+        self.outages, self.applied = outages, False
+
+    def load_table(self, name):
+        if self.applied and self.outages:
+            self.outages -= 1
+            raise ConnectionResetError
+        return super().load_table(name)
+
+    def commit(self, name, commit):
+        super().commit(name, commit)
+        self.applied = True
+        return iceplan.CommitResult("refused", errors.ConflictError("the pointer has moved"))
+
+
+@pytest.mark.parametrize("outages", [1, 4])
+def test_a_conflict_that_is_hard_to_check_keeps_its_files(catalogued, sample, monkeypatch, outages):
+    monkeypatch.setattr(Meter, "sleep", lambda *_: None)
+    runtime, location = catalogued
+    catalog = RepeatingCatalog(location, outages)
+    rewrite = runtime.load_table(catalog, "db.events").rewrite_manifests()
+    if outages == 1:
+        assert rewrite.execute().snapshot
+    else:
+        with pytest.raises(errors.CommitUnknownError):
+            rewrite.execute()
+    assert tasks_by_path(runtime.load_table(catalog, "db.events")) == tasks_by_path(sample)

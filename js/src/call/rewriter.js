@@ -59,7 +59,7 @@ export class Rewriter {
         }
       });
     } catch (cause) {
-      if (!writer.mayBeCommitted && !writer.unverified) {
+      if (!writer.mayBeCommitted && !writer.conflicted) {
         if (!guestEnded) await writer.deleteOwn(this.#grace);
       } else if (codeOf(cause) !== "commit-unknown" && (!guestEnded || writer.committed)) {
         const message =

@@ -22,6 +22,8 @@ export class Writer {
   committed = false;
   /** Lasts from a conflict until the guest has looked at the table: a commit sent twice is refused as one too. */
   unverified = false;
+  /** Whether there was ever a conflict. The guest's look may fail, so from then on only it may delete. */
+  conflicted = false;
 
   #call;
   #dryRun;
@@ -129,6 +131,7 @@ export class Writer {
       const attempt = catalog ? catalog.commit(name, commit, scope.signal) : this.#commitFile(commit, scope);
       result = await scope.wait(attempt);
       this.unverified = result.outcome === "refused" && codeOf(result.error) === "conflict";
+      this.conflicted ||= this.unverified;
       if (result.outcome === "refused") return result;
     } catch (error) {
       result = { outcome: "unknown", error };

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Call } from "../../src/call/call.js";
+import { Rewriter } from "../../src/call/rewriter.js";
 import { Writer } from "../../src/call/writer.js";
 import { resolvePolicy } from "../../src/policy.js";
 import { memoryStorage } from "../support/stores.js";
@@ -16,7 +17,7 @@ function setUp(request = {}) {
   const context = { policy: resolvePolicy({}), storage: new Map([["mem", memoryStorage(files)]]), origin: {} };
   const source = { "metadata-location": commit.baseLocation };
   const call = new Call({ context, source, view: { named: ["mem://t"] } }, "rewrite", {});
-  return { files, before: new Map(files), writer: new Writer(call, request), scope: call.scope };
+  return { files, before: new Map(files), call, writer: new Writer(call, request), scope: call.scope };
 }
 
 test("the guest cannot change what it did not write", async () => {
@@ -47,6 +48,20 @@ test("a commit on a base that has been deleted is a conflict", async () => {
   files.delete(commit.baseLocation);
   const { outcome, error } = await writer.commit(commit, scope);
   assert.deepEqual([outcome, error.code, files.has(commit.metadataLocation)], ["refused", "conflict", false]);
+});
+
+test("a guest that dies after a conflict leaves its files, since its look may have failed", async () => {
+  const { files, call } = setUp();
+  const taken = { "base-location": at("v1.metadata.json"), "metadata-location": at("v2.metadata.json") };
+  const steps = [
+    { kind: "write", body: { path: at("n.avro"), data } },
+    { kind: "commit", body: { ...taken, metadata: data } },
+    { kind: "now" },
+  ];
+  const instance = { alive: false, size: 0, send: () => steps.shift() ?? assert.fail("a trap") };
+  call.context.pool = { take: async () => instance, give() {} };
+  await assert.rejects(new Rewriter(call, {}).run(), { code: "commit-unknown" });
+  assert.ok(files.has(at("n.avro")));
 });
 
 test("a dry run can neither write nor commit", async () => {

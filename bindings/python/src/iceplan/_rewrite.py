@@ -123,11 +123,9 @@ class RewriteManifests(Builder):
             raise DeniedError(f"cannot rewrite {self._table.name}: Policy.read_only is set")
         with self._version.call("rewrite") as call, _deferring_interrupt(call.meter):
             writer = Writer(call, self._version, self._settings.get("staging-location"))
-            try:
-                writer.check_can_commit()
+            writer.check_can_commit()
+            with writer.cleaning_up():
                 result = self._run(call, writer.needs())
-            finally:
-                writer.abandon()
         try:
             self._table.refresh()
         except IceplanError as error:

@@ -6,19 +6,24 @@ import os
 import secrets
 import sys
 import time
+from collections.abc import Iterator
 
 from iceplan._call import Call
 from iceplan._catalog import Catalog, Commit, CommitResult
+from iceplan._local import LocalStorage
 from iceplan._paths import AllowList, folder_of, locate
 from iceplan._storage import Storage, translate, translating
 from iceplan._version import Version
 from iceplan._wire import DECLINE, Body, Needs, decode, encode_error
 from iceplan.errors import (
     AlreadyExistsError,
+    CommitUnknownError,
     ConflictError,
     DeniedError,
     IceplanError,
+    InternalError,
     NotFoundError,
+    OutOfMemoryError,
     UnauthorizedError,
     UnsupportedError,
 )
@@ -42,8 +47,9 @@ class Writer:
         self._unfinished: dict[str, list[bytes]] = {}
         self._written: set[str] = set()
         self._may_be_committed = False
-        # A commit that was applied and then sent again is refused as a conflict too.
-        self._unverified = False
+        # A commit that was applied and then sent again is refused as a conflict too. Only the
+        # guest learns which it was, so from then on only the guest may delete.
+        self._conflicted = False
 
     def needs(self) -> Needs:
         return {
@@ -64,11 +70,21 @@ class Writer:
                 {"path": self._current},
             )
 
-    def abandon(self) -> None:
-        """Remove what the guest left behind, unless a snapshot may refer to it."""
-        if not (self._may_be_committed or self._unverified):
-            with contextlib.suppress(IceplanError):
-                self._delete({"paths": sorted(self._written)})
+    @contextlib.contextmanager
+    def cleaning_up(self) -> Iterator[None]:
+        """After a failure, remove what the guest left behind, unless a snapshot may refer to it."""
+        try:
+            yield
+        except BaseException as error:
+            if not (self._may_be_committed or self._conflicted):
+                with contextlib.suppress(IceplanError):
+                    self._delete({"paths": sorted(self._written)})
+            elif isinstance(error, InternalError | OutOfMemoryError):
+                raise CommitUnknownError(
+                    f"the rewrite of {self._origin.name} stopped after it sent its commit, "
+                    f"which may have been applied; nothing was deleted: {error}"
+                ) from error
+            raise
 
     def load(self, _: None) -> object:
         if not self._origin.catalog:
@@ -83,7 +99,7 @@ class Writer:
 
     def now(self, _: None) -> Body:
         # After a conflict, the guest has looked at the table by the time that it asks.
-        self._unverified, self._call.meter.shielded = False, self._may_be_committed
+        self._call.meter.shielded = self._may_be_committed
         return {"time-ms": time.time_ns() // 10**6, "random": secrets.token_bytes(16)}
 
     def _adopt(self, metadata_location: str) -> None:
@@ -155,12 +171,13 @@ class Writer:
         if catalog := self._origin.catalog:
             result = self._commit_to_catalog(catalog, decode(Commit, need))
         else:
-            result = self._commit_file(need["metadata-location"], need["metadata"])
+            result = self._commit_file(decode(Commit, need), need["metadata"])
         outcome = result.outcome if result.outcome in ("committed", "refused") else "unknown"
         if outcome == "refused":
             self._may_be_committed = earlier
-            self._unverified = isinstance(result.error, ConflictError)
-            meter.shielded = earlier or self._unverified
+            conflict = isinstance(result.error, ConflictError)
+            self._conflicted |= conflict
+            meter.shielded = earlier or conflict
         elif result.metadata_location:
             self._adopt(result.metadata_location)
         error = translate(result.error, "commit to", self._origin.name) if result.error else None
@@ -178,13 +195,27 @@ class Writer:
         except Exception as error:
             return CommitResult("unknown", error)
 
-    def _commit_file(self, path: str, metadata: bytes) -> CommitResult:
+    def _commit_file(self, commit: Commit, metadata: bytes) -> CommitResult:
+        base, path = commit.base_location, commit.metadata_location
+        try:
+            storage, _ = self._route(path)
+            # Old versions may be deleted. If ours is gone, the next name may be free again, and a
+            # commit under it would be invisible.
+            self._files.read_range(base, 0, 0)
+        except NotFoundError:
+            return CommitResult("refused", ConflictError(f"{base} has been superseded"))
+        except IceplanError as error:
+            return CommitResult("refused", error)
         try:
             self._create(path, metadata)
         except AlreadyExistsError:
             return self._compare(path, metadata)
-        except (DeniedError, UnauthorizedError, UnsupportedError) as error:
+        except UnsupportedError as error:
             return CommitResult("refused", error)
+        except UnauthorizedError as error:
+            # A remote client that retries can be turned away after its first try went through.
+            local = isinstance(storage, LocalStorage)
+            return CommitResult("refused" if local else "unknown", error)
         except IceplanError as error:
             return CommitResult("unknown", error)
         self._written.discard(path)
