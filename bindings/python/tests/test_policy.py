@@ -8,7 +8,7 @@ import pytest
 
 import iceplan
 from iceplan import errors
-from iceplan._paths import AllowList
+from iceplan._paths import AllowList, named_place
 from support import SAMPLE, SAMPLE_FILES, Hooked, metadata_of, open_with
 
 
@@ -60,6 +60,12 @@ def test_allow_list(allowed, path, holds):
     except errors.DeniedError:
         found = False
     assert found == holds
+
+
+def test_a_bucket_named_like_a_metadata_file_allows_no_other():
+    assert named_place("s3://b/v1.metadata.json") == "s3://b"
+    with pytest.raises(errors.DeniedError):
+        AllowList("readable", [named_place("s3://b.json")]).check("s3://other/a.avro")
 
 
 def test_the_table_does_not_choose_what_is_read(folder, tmp_path):

@@ -62,7 +62,9 @@ def folder_of(path: str) -> str:
 
 def named_place(location: str) -> str:
     """Return the place that naming a table by `location` allows."""
-    return folder_of(location) if location.endswith((".json", ".gz")) else location
+    folder = folder_of(location)
+    # A bucket may be called data.json, and has no folder around it.
+    return folder if location.endswith((".json", ".gz")) and not folder.endswith(":/") else location
 
 
 class AllowList:
