@@ -145,6 +145,12 @@ def test_it_prunes_as_well_as_pyiceberg(table):
             assert ours <= theirs, row_filter
 
 
+@pytest.mark.parametrize("row_filter", ["region != 'eu'", "region < 'f'", "region IS NULL"])
+def test_a_null_partition_is_counted_as_it_is_read(table, row_filter):
+    scan = bridge.scan(table, row_filter)
+    assert scan.count() == len(rows(scan))
+
+
 def test_refining_keeps_iceplan_as_the_planner(table):
     def refine(scan):
         return scan.filter("REGION = 'eu' AND id > 7").with_case_sensitive(False).select("id")

@@ -15,6 +15,7 @@ from pyiceberg.utils.datetime import timestamp_to_nanos, timestamptz_to_nanos
 from iceplan._metadata import Value
 from iceplan._table import Table
 from iceplan._tasks import ContentFile, FileContent
+from iceplan._tasks import FileScanTask as PlannedTask
 from iceplan.errors import UnsupportedError
 from iceplan.pyiceberg._filter import Translator
 
@@ -52,7 +53,7 @@ class PlannedScan(DataScan):
             FileScanTask(
                 self._data_file(task.file),
                 {convert(it._replace(stats=None)) for it in task.deletes},
-                settled if task.residual.is_always_true else self.row_filter,
+                settled if _matches_every_row(task) else self.row_filter,
             )
             for task in scan.plan_files()
         ]
@@ -83,6 +84,11 @@ class PlannedScan(DataScan):
         )
         converted.spec_id = file.spec_id
         return converted
+
+
+def _matches_every_row(task: PlannedTask) -> bool:
+    # A residual takes null to be below every value, but the reader drops it from a comparison.
+    return task.residual.is_always_true and None not in task.file.partition
 
 
 def _partition_value(type_name: str, value: Value) -> Any:
