@@ -293,3 +293,11 @@ test("credentials for S3 and a catalog stay out of the address, storage and othe
   await page.goto(`${site.origin}/${hash({ table: "db.events", catalog: another })}`);
   await button(page, "Enter credentials").waitFor();
 });
+
+test("an S3 location with keys in it is refused, and stays out of the address", async (t) => {
+  const endpoint = await serve(t, mockS3(new Map()));
+  const page = await site.visit(t);
+  await fillDialog(page, "S3", { "Table location": "s3a://KEY:secret@warehouse/db/events", "S3 endpoint": endpoint });
+  assert.doesNotMatch(page.url(), /secret/);
+  assert.equal(await page.locator("input:invalid").getAttribute("name"), "table");
+});

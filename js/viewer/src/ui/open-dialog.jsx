@@ -8,6 +8,8 @@ import { Switch } from "./parts.jsx";
 
 /** A user name or a query string may be a credential, and this goes in the page's address. */
 const PLAIN_URL = String.raw`https?://[^\/@?#\s]+(/[^?#]*)?`;
+/** Hadoop's s3a://KEY:SECRET@bucket would go there too. */
+const PLAIN_S3_URL = String.raw`s3[an]?://[\w.\-]+(/.*)?`;
 
 /** @type {Input[]} */
 const S3_INPUTS = [
@@ -27,7 +29,7 @@ const INPUTS = {
     { name: "table", label: "Table URL", hint: "https://example.com/db/events", required: true, pattern: PLAIN_URL },
   ],
   s3: [
-    { name: "table", label: "Table location", hint: "s3://bucket/db/events", required: true, pattern: "s3[an]?://.+" },
+    { name: "table", label: "Table location", hint: "s3://bucket/db/events", required: true, pattern: PLAIN_S3_URL },
     ...S3_INPUTS,
   ],
   catalog: [
