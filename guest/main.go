@@ -5,6 +5,7 @@
 package main
 
 import (
+	"runtime"
 	"runtime/debug"
 	"unsafe"
 
@@ -63,4 +64,9 @@ func rewrite(uint32) uint64 { return reply(instance.Start(abi.OpRewrite)) }
 func runShard(uint32) uint64 { return reply(instance.Start(abi.OpRunShard)) }
 
 //go:wasmexport resume
-func resume(uint32) uint64 { return reply(instance.Resume()) }
+func resume(uint32) uint64 {
+	// Nothing preempts a goroutine in wasm, and coroutines bypass the scheduler.
+	// Without this, a collection can wait for its worker until memory runs out.
+	runtime.Gosched()
+	return reply(instance.Resume())
+}
