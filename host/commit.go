@@ -29,6 +29,7 @@ func (w *writer) commit(ctx context.Context, commit Commit) (abi.CommitResult, e
 
 	if result.Outcome == OutcomeRefused {
 		w.mayBeCommitted, w.unverified = before, errors.Is(result.Err, ErrConflict)
+		w.conflicted = w.conflicted || w.unverified
 	} else {
 		w.committed = w.committed || result.Outcome == OutcomeCommitted
 		w.base, w.newest = commit.BaseLocation, cmp.Or(result.MetadataLocation, commit.MetadataLocation)
@@ -38,7 +39,7 @@ func (w *writer) commit(ctx context.Context, commit Commit) (abi.CommitResult, e
 
 // inDoubt reports whether a snapshot may refer to our files. Without a catalog
 // a conflict leaves no doubt, since we have read the file that is in the way.
-func (w *writer) inDoubt() bool { return w.mayBeCommitted || w.unverified && w.origin.catalog != nil }
+func (w *writer) inDoubt() bool { return w.mayBeCommitted || w.conflicted && w.origin.catalog != nil }
 
 func refused(err error) CommitResult { return CommitResult{Outcome: OutcomeRefused, Err: err} }
 

@@ -189,6 +189,26 @@ func TestWhenTheGuestDiesInARewrite(t *testing.T) {
 	}
 }
 
+// Only the guest can tell a catalog's conflict from its own commit, sent twice.
+func TestWhenTheGuestDiesAfterACatalogsConflict(t *testing.T) {
+	spec := memTable(1, 1)
+	store, manifest := spec.Store(), spec.Location+"/metadata/new.avro"
+	source := abi.Source{MetadataLocation: spec.MetadataPath(), CommitStyle: abi.CommitPointer}
+	rt := newRuntime(t, host.Options{NoCache: true, Storage: map[string]host.Storage{"mem": store}, Module: hosttest.Puppet(abi.Version, hosttest.Script{
+		abi.OpOpen: {step(abi.StepDone, abi.Table{Source: source})},
+		abi.OpRewrite: {
+			step(abi.StepWrite, abi.Write{Path: manifest, Data: []byte("m")}),
+			step(abi.StepCommit, abi.Commit{BaseLocation: "stale", MetadataLocation: "new"}),
+			step(abi.StepNow, nil),
+		},
+	})})
+	table, err := rt.LoadTable(t.Context(), &pointerCatalog{store: store, location: spec.MetadataPath()}, "db.t")
+	require.NoError(t, err)
+	_, err = table.RewriteManifests().Execute(t.Context())
+	require.ErrorIs(t, err, host.ErrCommitUnknown)
+	assert.Contains(t, namesOf(store.Files()), manifest)
+}
+
 func TestSpillLimit(t *testing.T) {
 	spill := step(abi.StepSpill, abi.Spill{Data: make([]byte, 500)})
 	scratch := t.TempDir()

@@ -34,9 +34,10 @@ type writer struct {
 
 	// mayBeCommitted says that some commit was not refused.
 	mayBeCommitted, committed bool
-	// unverified lasts from a conflict until the guest has looked at the table,
-	// since a commit that was applied and then sent again is refused as one too.
-	unverified bool
+	// A commit that was applied and then sent again is refused as a conflict too.
+	// conflicted lasts from the first one on, and unverified only until the guest
+	// has tried to look at the table.
+	conflicted, unverified bool
 	// newest is the metadata file of that commit, and base the one before it.
 	base, newest string
 }
