@@ -3,6 +3,7 @@ package avro_test
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -13,7 +14,7 @@ import (
 // words returns the first 16 bytes of a varint that is followed by filler.
 func words(n int64, filler byte) (low, high uint64, size int) {
 	encoded := binary.AppendVarint(nil, n)
-	b := append(encoded, bytes.Repeat([]byte{filler}, 16)...)
+	b := slices.Concat(encoded, bytes.Repeat([]byte{filler}, 16))
 	return binary.LittleEndian.Uint64(b), binary.LittleEndian.Uint64(b[8:]), len(encoded)
 }
 
