@@ -14,6 +14,10 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # The linter does not know that go:wasmexport uses a function.
+      - path: guest/main\.go
+        linters: [unused]
     paths:
       - node_modules
 formatters:
