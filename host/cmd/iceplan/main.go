@@ -58,6 +58,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		run(ctx, []string{"--help"}, stderr, stderr)
 		return exitUsage
 	}
+	secrets := findSecrets(args)
 	var line commandLine
 	answered := false // By --help or --version.
 	parser := kong.Must(&line, kong.Name("iceplan"), kong.Description(description), kong.Writers(stdout, stderr),
@@ -68,17 +69,17 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	case answered:
 		return exitDone
 	case err != nil:
-		fmt.Fprintf(stderr, "iceplan: %s\nRun 'iceplan --help' for usage.\n", safeLines(err.Error()))
+		fmt.Fprintf(stderr, "iceplan: %s\nRun 'iceplan --help' for usage.\n", safeLines(secrets.redact(err.Error())))
 		return exitUsage
 	}
 
-	s := newSession(&line.globalFlags, &line.sourceFlags, stdout, stderr)
+	s := newSession(&line.globalFlags, &line.sourceFlags, secrets, stdout, stderr)
 	err = s.run(ctx, func(ctx context.Context) error {
 		command.BindTo(ctx, (*context.Context)(nil))
 		return command.Run(s)
 	})
 	if err != nil {
-		fmt.Fprintf(stderr, "iceplan: %s\n", safeLines(describeError(err, &line.globalFlags)))
+		fmt.Fprintf(stderr, "iceplan: %s\n", safeLines(secrets.redact(describeError(err, &line.globalFlags))))
 		return exitFailed
 	}
 	return exitDone

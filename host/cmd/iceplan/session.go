@@ -21,8 +21,8 @@ type session struct {
 	out *bufio.Writer
 }
 
-func newSession(flags *globalFlags, sources *sourceFlags, stdout, stderr io.Writer) *session {
-	status := newStatusLine(stderr)
+func newSession(flags *globalFlags, sources *sourceFlags, secrets secrets, stdout, stderr io.Writer) *session {
+	status := newStatusLine(stderr, secrets)
 	return &session{flags: flags, sources: sources, status: status, out: bufio.NewWriterSize(status.guard(stdout), 64<<10)}
 }
 

@@ -73,17 +73,13 @@ func stores(properties map[string]string) map[string]host.Storage {
 	}
 }
 
-var (
-	// looksLikeLocation lets paths and URLs work while ICEPLAN_CATALOG is set.
-	looksLikeLocation = regexp.MustCompile("^[^\"`]*[/\\\\]|^\\.")
-	// holdsPassword looks past a slash, as AWS keys hold those, unless a port comes before it.
-	holdsPassword = regexp.MustCompile(`^[^/]*://[^/\[]*:(?:[^/]*|\d*[^\d/].*)@`)
-)
+// looksLikeLocation lets paths and URLs work while ICEPLAN_CATALOG is set.
+var looksLikeLocation = regexp.MustCompile("^[^\"`]*[/\\\\]|^\\.")
 
 // open opens the TABLE argument.
 func (f *sourceFlags) open(ctx context.Context, rt *host.Runtime, table string) (*host.Table, error) {
 	switch {
-	case holdsPassword.MatchString(table):
+	case urlPassword.MatchString(table):
 		// Paths show in results and in errors.
 		return nil, errors.New("a table's URL must not hold a password; give credentials in the environment")
 	case f.Catalog == "" || looksLikeLocation.MatchString(table):

@@ -48,7 +48,7 @@ func TestTableOverHTTP(t *testing.T) {
 
 func TestAPortIsNotAPassword(t *testing.T) {
 	for _, table := range []string{"http://localhost:9000/t@v1", "http://[::1]:9000/t@v1", "s3://bucket/at=10:00/t@v1"} {
-		assert.NotRegexp(t, holdsPassword, table)
+		assert.NotRegexp(t, urlPassword, table)
 	}
 }
 

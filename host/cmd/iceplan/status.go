@@ -21,7 +21,8 @@ const (
 // statusLine owns stderr: a line of progress that redraws itself on a terminal,
 // and warnings anywhere.
 type statusLine struct {
-	stderr io.Writer
+	stderr  io.Writer
+	secrets secrets
 	// width is 0 when stderr is no terminal.
 	width int
 
@@ -32,8 +33,8 @@ type statusLine struct {
 	muted bool
 }
 
-func newStatusLine(stderr io.Writer) *statusLine {
-	return &statusLine{stderr: stderr, width: terminalWidth(stderr)}
+func newStatusLine(stderr io.Writer, secrets secrets) *statusLine {
+	return &statusLine{stderr: stderr, secrets: secrets, width: terminalWidth(stderr)}
 }
 
 func terminalWidth(w io.Writer) int {
@@ -83,7 +84,7 @@ func (s *statusLine) clear() {
 
 func (s *statusLine) warn(message string) {
 	s.clear()
-	fmt.Fprintln(s.stderr, "iceplan: warning:", safe(message))
+	fmt.Fprintln(s.stderr, "iceplan: warning:", safe(s.secrets.redact(message)))
 }
 
 // guard returns stdout, made to take the progress off a terminal that they share.
