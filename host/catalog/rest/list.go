@@ -23,6 +23,11 @@ type page struct {
 	} `json:"identifiers"`
 }
 
+// laterPageError is a failure after the first page, which cuts a listing short.
+type laterPageError struct{ error }
+
+func (e laterPageError) Unwrap() error { return e.error }
+
 // ListNamespaces returns the namespaces directly in parent, or the top ones if it is empty.
 func (c *Catalog) ListNamespaces(ctx context.Context, parent string) ([]string, error) {
 	levels, err := ident.Namespace(parent)
@@ -34,7 +39,8 @@ func (c *Catalog) ListNamespaces(ctx context.Context, parent string) ([]string, 
 		query.Set("parent", strings.Join(levels, c.separator()))
 	}
 	names, err := c.list(ctx, request{url: c.root + "/namespaces", query: query})
-	if status := remote.Status(err); parent != "" && (status == http.StatusBadRequest || status == http.StatusNotAcceptable) {
+	_, begun := errors.AsType[laterPageError](err)
+	if status := remote.Status(err); parent != "" && !begun && (status == http.StatusBadRequest || status == http.StatusNotAcceptable) {
 		return nil, nil // That is how a catalog without nested namespaces answers.
 	}
 	return names, listError(parent, err)
@@ -59,7 +65,9 @@ func (c *Catalog) list(ctx context.Context, r request) ([]string, error) {
 		seen[token] = true
 		r.query.Set("pageToken", token)
 		var reply page
-		if err := c.client.get(ctx, r, &reply); err != nil {
+		if err := c.client.get(ctx, r, &reply); err != nil && token != "" {
+			return nil, laterPageError{err}
+		} else if err != nil {
 			return nil, err
 		}
 		for _, levels := range reply.Namespaces {

@@ -124,3 +124,31 @@ func TestWalk(t *testing.T) {
 	_, err = c.ListNamespaces(t.Context(), "")
 	assert.ErrorContains(t, err, "circle")
 }
+
+func TestOnlyTheFirstPageCanSayThatNamespacesDoNotNest(t *testing.T) {
+	for _, status := range []int{http.StatusBadRequest, http.StatusNotAcceptable} {
+		s := newServer(t)
+		s.on("GET /v1/namespaces", answer(status, ""), ok(`{"namespaces": [], "next-page-token": "2"}`), answer(status, ""))
+		c := s.open(t, Options{})
+
+		names, err := c.ListNamespaces(t.Context(), "a")
+		require.NoError(t, err)
+		assert.Empty(t, names)
+		_, err = c.ListNamespaces(t.Context(), "a")
+		assert.ErrorIs(t, err, host.ErrStorage)
+	}
+}
+
+func TestTheCatalogsPlanningModeHoldsUnlessATableHasItsOwn(t *testing.T) {
+	for _, layer := range []string{"defaults", "overrides"} {
+		s := newServer(t)
+		s.on(getConfig, ok(`{"`+layer+`": {"scan-planning-mode": "server"}}`))
+		s.on(getTable, ok(`{}`), ok(`{"config": {"scan-planning-mode": "client"}}`))
+		c := s.open(t, Options{})
+
+		_, err := c.LoadTable(t.Context(), "db.t")
+		assert.ErrorIs(t, err, host.ErrUnsupported)
+		_, err = c.LoadTable(t.Context(), "db.t")
+		assert.NoError(t, err)
+	}
+}

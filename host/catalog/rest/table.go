@@ -31,7 +31,8 @@ func (c *Catalog) LoadTable(ctx context.Context, name string) (host.CatalogTable
 		return host.CatalogTable{}, err
 	}
 	// The specification makes this binding: the server may be hiding rows.
-	if strings.EqualFold(reply.Config["scan-planning-mode"], "server") {
+	// As in Java, the table's mode replaces the catalog's.
+	if strings.EqualFold(overlay(c.properties, reply.Config)["scan-planning-mode"], "server") {
 		return host.CatalogTable{}, abi.Errorf(host.ErrUnsupported, "the catalog lets only its own server plan this table")
 	}
 	table := host.CatalogTable{MetadataLocation: reply.MetadataLocation, CommitStyle: host.CommitUpdates}

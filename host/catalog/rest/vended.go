@@ -38,9 +38,10 @@ func (c *Catalog) vendedStorage(url string, loaded tableReply) host.Storage {
 			reply, err = c.load(ctx, url)
 		}
 		if err != nil {
-			// Of another kind, a dropped table would pass for a missing file.
 			described := describef(err, "cannot renew the table's credentials")
-			described.Code = host.ErrUnauthorized
+			if described.Code == host.ErrNotFound {
+				described.Code = host.ErrStorage // A dropped table must not pass for a missing file.
+			}
 			return nil, time.Time{}, described
 		}
 		grants, expires := c.grants(reply)

@@ -68,3 +68,18 @@ func TestVendedCredentialsAreRenewed(t *testing.T) {
 		assert.Contains(t, settings("s3://b/file"), "cannot renew the table's credentials")
 	}
 }
+
+func TestAFailedRenewalHasTheKindOfItsCause(t *testing.T) {
+	for status, kind := range map[int]error{403: host.ErrUnauthorized, 400: host.ErrStorage, 404: host.ErrStorage} {
+		s := newServer(t)
+		s.on(getTable, ok(`{"config": {"s3.session-token-expires-at-ms": "60000"}}`), answer(status, ""))
+		options := Options{Storage: func(properties map[string]string) host.Storage { return mirror(properties) }}
+		table, err := s.open(t, options).LoadTable(t.Context(), "db.t")
+		require.NoError(t, err)
+
+		s.seconds.Store(60)
+		_, _, err = table.Storage.ReadRange(t.Context(), "s3://b/file", 0, 1)
+		assert.ErrorIs(t, err, kind, status)
+		assert.NotErrorIs(t, err, host.ErrNotFound, status)
+	}
+}
