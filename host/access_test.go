@@ -152,3 +152,13 @@ func TestWhatAStoreCanAndCannotDo(t *testing.T) {
 		assert.ErrorContains(t, err, spec.ManifestPath(1)+": "+failure.Error())
 	}
 }
+
+func TestAnEmptyListAllowsNothing(t *testing.T) {
+	spec := hosttest.Table{Manifests: 2, Files: 1}.Write(t)
+	_, err := newTenant(t, host.Policy{Readable: []string{}}, nil).OpenTable(t.Context(), spec.Location)
+	assert.ErrorIs(t, err, host.ErrDenied)
+
+	table := open(t, newTenant(t, host.Policy{Writable: []string{}}, nil), spec.Location)
+	_, err = table.RewriteManifests().Execute(t.Context())
+	assert.ErrorIs(t, err, host.ErrDenied)
+}

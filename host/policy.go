@@ -21,12 +21,12 @@ const NamedPlaces = "<named places>"
 // Policy says what each call may touch and use. The zero value suits a program
 // that opens its own tables. A refusal names the limit that was passed.
 type Policy struct {
-	// Readable lists the paths and URLs below which files may be read. Empty
-	// means [NamedPlaces] alone. Otherwise the list is complete, so a service
+	// Readable lists the paths and URLs below which files may be read. Nil means
+	// [NamedPlaces] alone. Any other list is complete, even an empty one, so a service
 	// that takes locations from its tenants sets it to the tenant's warehouse.
 	Readable []string
 	// Writable lists where a rewrite may create files, which must be Readable
-	// too. Empty means [NamedPlaces] alone.
+	// too. Nil means [NamedPlaces] alone.
 	Writable []string
 	// ReadOnly refuses every rewrite except a dry run.
 	ReadOnly bool
@@ -80,7 +80,7 @@ func (p Policy) withDefaults() Policy {
 }
 
 func orNamedPlaces(places []string) []string {
-	if len(places) == 0 {
+	if places == nil {
 		return []string{NamedPlaces}
 	}
 	return slices.Clone(places)

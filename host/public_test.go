@@ -53,9 +53,7 @@ func TestPublicTablesPlan(t *testing.T) {
 		table := open(t, tenant, filepath.Join(public.folder, "metadata", public.metadataFile))
 		assert.Equal(t, public.version, table.FormatVersion())
 		assert.Len(t, planPaths(t, table.NewScan()), public.dataFiles)
-		if current := table.CurrentSnapshot(); current != nil {
-			assert.Len(t, collect(t, table.Manifests(t.Context(), current.ID)), public.manifests)
-		}
+		assert.Len(t, collect(t, table.Manifests(t.Context())), public.manifests)
 
 		// Without a file name, discovery must find the same table.
 		assert.Equal(t, table.UUID(), open(t, tenant, public.folder).UUID())

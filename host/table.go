@@ -168,8 +168,14 @@ func (t *Table) History(ctx context.Context) iter.Seq2[HistoryEntry, error] {
 	return describe[HistoryEntry](ctx, t, abi.StepHistory, nil)
 }
 
-// Manifests streams the data and delete manifests of a snapshot.
-func (t *Table) Manifests(ctx context.Context, snapshotID int64) iter.Seq2[Manifest, error] {
+// Manifests streams the data and delete manifests of the current snapshot. An
+// empty table has none.
+func (t *Table) Manifests(ctx context.Context) iter.Seq2[Manifest, error] {
+	return describe[Manifest](ctx, t, abi.StepManifests, nil)
+}
+
+// ManifestsAt is Manifests for the snapshot with the given id.
+func (t *Table) ManifestsAt(ctx context.Context, snapshotID int64) iter.Seq2[Manifest, error] {
 	return describe[Manifest](ctx, t, abi.StepManifests, &snapshotID)
 }
 

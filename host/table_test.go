@@ -55,7 +55,7 @@ func TestTableDescribesItself(t *testing.T) {
 	assert.ErrorIs(t, err, host.ErrInvalidArgument)
 
 	live := map[string]int64{}
-	for _, manifest := range collect(t, table.Manifests(t.Context(), table.CurrentSnapshot().ID)) {
+	for _, manifest := range collect(t, table.Manifests(t.Context())) {
 		live[manifest.Content] += *manifest.AddedFilesCount + *manifest.ExistingFilesCount
 	}
 	assert.Equal(t, map[string]int64{"data": sampleFiles, "deletes": 8}, live)

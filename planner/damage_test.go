@@ -169,7 +169,7 @@ func TestMetadataLimits(t *testing.T) {
 func TestSummariesWithoutFieldsAreIgnored(t *testing.T) {
 	table := partitioned("x int", "identity", pt.Manifest{Entries: []pt.Entry{in("f", 1)}, Summaries: []pt.Summary{{}}})
 	table.Snapshots[0].Format.Omit = []string{"contains_null", "contains_nan", "lower_bound", "upper_bound"}
-	manifests, err := host.Collect(open(t, table).Manifests(t.Context(), 1))
+	manifests, err := host.Collect(open(t, table).ManifestsAt(t.Context(), 1))
 	require.NoError(t, err)
 	require.Len(t, manifests, 1)
 	assert.Empty(t, manifests[0].Partitions)

@@ -109,7 +109,7 @@ func TestBadRequests(t *testing.T) {
 
 func TestDamagedTableGivesNoTasks(t *testing.T) {
 	sample, tenant := openFixture(t, "sample"), newTenant(t, "a", "sample")
-	manifests, err := host.Collect(sample.Manifests(t.Context(), sample.CurrentSnapshot().ID))
+	manifests, err := host.Collect(sample.Manifests(t.Context()))
 	require.NoError(t, err)
 	var last string
 	for _, manifest := range manifests {
