@@ -21,6 +21,20 @@ func TestConfigAndLoad(t *testing.T) {
 	}
 }
 
+func TestSpacesAndPlusSignsInNames(t *testing.T) {
+	tenant := newTenant(t, "a", "sample")
+	for folder, fixture := range map[string]string{"my db/a b": "legacy", "my db/a+b": "deletes"} {
+		require.NoError(t, os.CopyFS(filepath.Join(tenant.Warehouse, folder), os.DirFS(filepath.Join(fixtures, fixture))))
+	}
+	c := soleClient(t, patient, tenant)
+	for path, fixture := range map[string]string{
+		"my+db/tables/a+b": "legacy", "my%20db/tables/a%20b": "legacy", "my+db/tables/a%2Bb": "deletes",
+	} {
+		a := c.call(http.MethodGet, "/v1/namespaces/"+path, "")
+		require.Equal(t, openFixture(t, fixture).UUID(), a.Metadata.UUID, path)
+	}
+}
+
 func TestEveryEndpointNeedsAToken(t *testing.T) {
 	uri := startService(t, patient, newTenant(t, "a", "sample"))
 	for _, token := range []string{"", "b"} {

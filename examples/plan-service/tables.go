@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,9 +16,20 @@ import (
 	"github.com/iceplan/iceplan/host"
 )
 
+// tableName returns the levels of a request's namespace, and then its table.
+// Java's client up to 1.11 writes a space as +, so this decodes as its server
+// does. Every version writes a plus sign as %2B.
+func tableName(r *http.Request) []string {
+	segments := strings.Split(r.URL.EscapedPath(), "/") // As in /v1/namespaces/NAMESPACE/tables/TABLE.
+	// An escaped path has only valid escapes.
+	namespace, _ := url.QueryUnescape(segments[3])
+	table, _ := url.QueryUnescape(segments[5])
+	return append(strings.Split(namespace, "\x1f"), table)
+}
+
 // folder is where a request's table is: a folder for each level of its name.
 func (t *tenant) folder(r *http.Request) (string, error) {
-	levels := append(strings.Split(r.PathValue("namespace"), "\x1f"), r.PathValue("table"))
+	levels := tableName(r)
 	for _, level := range levels {
 		if level == "" || level == "." || level == ".." || strings.ContainsAny(level, "/\\\x00") {
 			return "", badRequest("%q cannot name a namespace or a table", level)
@@ -32,8 +44,7 @@ func (t *tenant) open(r *http.Request) (folder string, table *host.Table, err er
 	}
 	table, err = t.sandbox.OpenTable(r.Context(), folder)
 	if errors.Is(err, host.ErrNotFound) {
-		name := strings.ReplaceAll(r.PathValue("namespace"), "\x1f", ".") + "." + r.PathValue("table")
-		err = errorf(http.StatusNotFound, "NoSuchTableException", "table %s does not exist", name)
+		err = errorf(http.StatusNotFound, "NoSuchTableException", "table %s does not exist", strings.Join(tableName(r), "."))
 	}
 	return folder, table, err
 }
