@@ -106,6 +106,41 @@ def test_the_table_is_guarded_from_the_module(folder):
     assert contents(folder.parent) == before
 
 
+def test_the_hint_is_not_replaced_before_a_commit(folder):
+    before = contents(folder)
+    hint = f"{folder}/metadata/version-hint.text"
+    crash_after(folder, ["write", {"path": hint, "data": b"1", "replace": True}])
+    assert contents(folder) == before
+
+
+def test_a_commit_lets_only_the_hint_and_older_metadata_change(folder):
+    metadata = folder / "metadata"
+    (metadata / "other").mkdir()
+    for name in ("v22.metadata.json", "other/v1.metadata.json", "other/version-hint.text"):
+        (metadata / name).write_bytes(b"old")
+    (metadata / "v23.metadata.json").symlink_to("v24.metadata.json")
+    expected = contents(folder) | {
+        metadata / "v25.metadata.json": b"{}",
+        metadata / "version-hint.text": b"25",
+    }
+    paths = [str(path) for path in expected]
+    crash_after(
+        folder,
+        commit_step(folder, "metadata/v24", "metadata/v25"),
+        *(["write", {"path": path, "data": b"25", "replace": True}] for path in paths),
+        ["delete", {"paths": paths, "expired": True}],
+        error=errors.CommitUnknownError,
+    )
+    del expected[metadata / "v22.metadata.json"], expected[metadata / "v23.metadata.json"]
+    assert contents(folder) == expected
+
+
+def test_a_commit_is_made_only_beside_the_metadata(folder):
+    before = contents(folder)
+    crash_after(folder, commit_step(folder, "metadata/v24", "metadata/other/v25"))
+    assert contents(folder) == before
+
+
 def test_a_crash_after_a_commit_deletes_nothing(folder):
     new, committed = folder / "metadata/new.avro", folder / "metadata/v25.metadata.json"
     crash_after(

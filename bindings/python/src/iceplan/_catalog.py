@@ -27,6 +27,8 @@ class Commit:
     base_location: str
     metadata_location: str
     """For `pointer`: swap to this file, if the table is still at `base_location`."""
+    metadata: bytes
+    """That file's content."""
     request: str
     """For `updates`: the JSON of a REST `CommitTableRequest`."""
 

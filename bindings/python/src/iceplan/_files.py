@@ -56,9 +56,9 @@ class Files:
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
 
-    def route(self, path: str) -> tuple[Storage, str]:
+    def route(self, path: str, *, entry: bool = False) -> tuple[Storage, str]:
         """Check that `path` is readable, and return its store and its name there."""
-        place = self.readable.check(path)
+        place = self.readable.check(path, entry=entry)
         if self.access.own:
             return self.access.own, path
         stores = self.access.by_scheme

@@ -13,7 +13,8 @@ from iceplan.errors import DeniedError
 _URL = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]+):(/.*)", re.DOTALL)
 _LOCAL_URL = re.compile(r"file:(?://(?:localhost)?(?=/)|(?=/(?!/)))", re.IGNORECASE)
 # Stores differ on whether dot segments climb, and fsspec reads "::" as a chain of stores.
-_AMBIGUOUS = re.compile(r"[/\\]\.\.?([/\\?#]|$)|::(?![^/]*\])")
+# Parsers also drop the blanks around a segment, and servers what follows a semicolon.
+_AMBIGUOUS = re.compile(r"[/\\]\s*\.\.?[\s\0- ]*([/\\?#;]|$)|::(?![^/]*\])")
 _ALIASES = {"s3a": "s3", "s3n": "s3"}
 
 LOCAL = "file"
@@ -31,20 +32,35 @@ class Place(NamedTuple):
         return self.scheme == other.scheme and (other.path + separator).startswith(folder)
 
 
-def locate(path: str) -> Place:
+def locate(path: str, *, entry: bool = False) -> Place:
+    """With `entry`, a final link is not followed: creating and deleting act on the link itself."""
     if "\0" in path:
         raise DeniedError(f"{path!r} has a NUL character", {"path": path})
     # Iceberg writers do not percent-encode file: URLs, so nothing is decoded.
     if local := _LOCAL_URL.match(path):
-        return Place(LOCAL, os.path.realpath(path[local.end() :]))
+        return Place(LOCAL, _resolve(path[local.end() :], entry=entry))
     if not (url := _URL.fullmatch(path)):
-        return Place(LOCAL, os.path.realpath(path))
+        return Place(LOCAL, _resolve(path, entry=entry))
     scheme = url[1].lower()
     if scheme == LOCAL:
         raise DeniedError(f"{path} names another machine: write file:///PATH", {"path": path})
-    if _AMBIGUOUS.search(unquote(path)):
+    if _AMBIGUOUS.search(_decoded(path)):
         raise DeniedError(f"{path} has '.', '..' or '::', so it may lead anywhere", {"path": path})
     return Place(_ALIASES.get(scheme, scheme), url[2])
+
+
+def _resolve(path: str, *, entry: bool) -> str:
+    if not entry:
+        return os.path.realpath(path)
+    folder, name = os.path.split(path)
+    return os.path.normpath(os.path.join(os.path.realpath(folder), name))
+
+
+def _decoded(url: str) -> str:
+    """Return what a client, a proxy and a server could make of a URL, each decoding it."""
+    for _ in range(3):
+        url = unquote(re.sub("%(25)+", "%", re.sub("[\t\r\n]", "", url)))
+    return url
 
 
 def scheme_of(url: str) -> str:
@@ -81,8 +97,8 @@ class AllowList:
         if self._takes_named:
             self._places.append(locate(location))
 
-    def check(self, path: str) -> Place:
-        place = locate(path)
+    def check(self, path: str, *, entry: bool = False) -> Place:
+        place = locate(path, entry=entry)
         if any(allowed.holds(place) for allowed in self._places):
             return place
         message = f"{path} is outside the allowed places: add its folder to Policy.{self._setting}"

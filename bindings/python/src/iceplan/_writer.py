@@ -39,14 +39,15 @@ class Writer:
         self._files = call.files
         self._origin = version.origin
         self._current: str = version.source["metadata-location"]
-        self._writable = AllowList("writable", call.policy.writable)
-        self._writable.name(folder_of(self._current))
+        self._staging = staging
         if staging:
-            self._writable.name(staging)
             self._files.readable.name(staging)
-        self._unfinished: dict[str, list[bytes]] = {}
+        self._follow(self._current)
+        self._unfinished: dict[str, bytearray] = {}
         self._written: set[str] = set()
         self._may_be_committed = False
+        # The names of the metadata files before and after our commit.
+        self._live: set[str] = set()
         # A commit that was applied and then sent again is refused as a conflict too. Only the
         # guest learns which it was, so from then on only the guest may delete.
         self._conflicted = False
@@ -90,7 +91,8 @@ class Writer:
         if not self._origin.catalog:
             return DECLINE
         loaded = self._origin.load(self._origin.catalog)
-        self._adopt(loaded.metadata_location)
+        self._files.readable.name(folder_of(loaded.metadata_location))
+        self._follow(loaded.metadata_location)
         if loaded.metadata:
             self._files.held[loaded.metadata_location] = loaded.metadata
         if loaded.storage:
@@ -102,26 +104,38 @@ class Writer:
         self._call.meter.shielded = self._may_be_committed
         return {"time-ms": time.time_ns() // 10**6, "random": secrets.token_bytes(16)}
 
-    def _adopt(self, metadata_location: str) -> None:
-        self._files.readable.name(folder_of(metadata_location))
-        self._writable.name(folder_of(metadata_location))
+    def _follow(self, metadata_location: str) -> None:
+        """Note where the table's current metadata file is."""
+        self._folder = folder_of(metadata_location)
+        self._writable = AllowList("writable", self._call.policy.writable)
+        for place in filter(None, (self._folder, self._staging)):
+            self._writable.name(place)
+
+    def _beside_metadata(self, path: str) -> str:
+        """Return the base name of a file directly in the metadata folder, and "" for any other."""
+        return os.path.basename(path) if locate(folder_of(path)) == locate(self._folder) else ""
 
     def _route(self, path: str) -> tuple[Storage, str]:
-        self._writable.check(path)
-        return self._files.route(path)
+        self._writable.check(path, entry=True)
+        return self._files.route(path, entry=True)
 
     def _write(self, need: Body) -> None:
         path = need["path"]
         storage, name = self._route(path)
-        self._unfinished.setdefault(path, []).append(need.get("data") or b"")
+        self._unfinished.setdefault(path, bytearray()).extend(need.get("data") or b"")
+        if sum(map(len, self._unfinished.values())) > (memory := self._call.policy.memory):
+            self._unfinished.clear()
+            message = f"{path} does not fit in {memory} bytes: raise Policy.memory"
+            raise OutOfMemoryError(message, {"path": path, "limit": "memory"})
         if need.get("more"):
             return
-        data = b"".join(self._unfinished.pop(path))
+        data = bytes(self._unfinished.pop(path))
         if not need.get("replace"):
             self._create(path, data)
             return
-        if os.path.basename(name) != _HINT:
-            raise DeniedError(f"cannot replace {path}: only {_HINT} may be", {"path": path})
+        if self._beside_metadata(path) != _HINT or not self._may_be_committed:
+            message = f"cannot replace {path}: only the table's {_HINT} may be, after a commit"
+            raise DeniedError(message, {"path": path})
         with translating("replace", path):
             storage.replace(name, data)
         self._call.meter.add("bytes_written", len(data))
@@ -156,30 +170,34 @@ class Writer:
             # The guest also names files whose writing failed. They may be somebody else's.
             if not expired:
                 return
-            is_metadata = ".metadata.json" in os.path.basename(locate(path).path)
-            if not (is_metadata and self._may_be_committed):
+            if not self._is_expired(path):
                 raise DeniedError(f"cannot delete {path}: it is not expired", {"path": path})
         storage, name = self._route(path)
         with contextlib.suppress(NotFoundError), translating("delete", path):
             storage.delete(name)
         self._written.discard(path)
 
+    def _is_expired(self, path: str) -> bool:
+        name = self._beside_metadata(path)
+        return self._may_be_committed and ".metadata.json" in name and name not in self._live
+
     def _commit(self, need: Body) -> Body:
-        meter = self._call.meter
+        meter, commit = self._call.meter, decode(Commit, need)
         # Set first, so that an exception at any point below leaves the files alone.
         earlier, self._may_be_committed, meter.shielded = self._may_be_committed, True, True
         if catalog := self._origin.catalog:
-            result = self._commit_to_catalog(catalog, decode(Commit, need))
+            result = self._commit_to_catalog(catalog, commit)
         else:
-            result = self._commit_file(decode(Commit, need), need["metadata"])
+            result = self._commit_file(commit)
         outcome = result.outcome if result.outcome in ("committed", "refused") else "unknown"
         if outcome == "refused":
             self._may_be_committed = earlier
             conflict = isinstance(result.error, ConflictError)
             self._conflicted |= conflict
             meter.shielded = earlier or conflict
-        elif result.metadata_location:
-            self._adopt(result.metadata_location)
+        else:
+            newest = result.metadata_location or commit.metadata_location
+            self._live |= {os.path.basename(it) for it in (commit.base_location, newest)}
         error = translate(result.error, "commit to", self._origin.name) if result.error else None
         self._files.failure = error
         return {
@@ -195,10 +213,13 @@ class Writer:
         except Exception as error:
             return CommitResult("unknown", error)
 
-    def _commit_file(self, commit: Commit, metadata: bytes) -> CommitResult:
-        base, path = commit.base_location, commit.metadata_location
+    def _commit_file(self, commit: Commit) -> CommitResult:
+        base, path, metadata = commit.base_location, commit.metadata_location, commit.metadata
         try:
             storage, _ = self._route(path)
+            if not self._beside_metadata(path):
+                message = f"cannot commit {path}: it is not in {self._folder}"
+                return CommitResult("refused", DeniedError(message, {"path": path}))
             # Old versions may be deleted. If ours is gone, the next name may be free again, and a
             # commit under it would be invisible.
             self._files.read_range(base, 0, 0)
