@@ -1,8 +1,13 @@
 # The module must come out the same for everyone, so its compiler is pinned.
 GO_VERSION := go1.26.8
 WASM := guest/module/iceplan.wasm
-BUILD_WASM := GOTOOLCHAIN=$(GO_VERSION) GOOS=wasip1 GOARCH=wasm GOWASM= GOFLAGS= \
-	go build -buildmode=c-shared -trimpath -buildvcs=false -ldflags='-s -w -buildid='
+# $(call build-wasm,FILE)
+define build-wasm
+	@mkdir -p .cache
+	GOTOOLCHAIN=$(GO_VERSION) GOOS=wasip1 GOARCH=wasm GOWASM= GOFLAGS= \
+		go build -buildmode=c-shared -trimpath -buildvcs=false -ldflags='-w -buildid=' -o .cache/linked.wasm ./guest
+	go run ./guest/internal/reloop .cache/linked.wasm $(1)
+endef
 LINT_VERSION := v2.15.0
 LINT := .cache/golangci-lint-$(LINT_VERSION)/golangci-lint
 NODE_MODULES := node_modules/.package-lock.json
@@ -27,12 +32,10 @@ test: $(NODE_MODULES) ## Run the Go and JavaScript tests
 	npm test
 
 wasm: ## Rebuild the module from abi, planner and guest
-	@mkdir -p .cache
-	$(BUILD_WASM) -o .cache/$$$$.wasm ./guest && mv .cache/$$$$.wasm $(WASM)
+	$(call build-wasm,$(WASM))
 
 check-wasm: ## Check that the module equals a rebuild
-	@mkdir -p .cache
-	$(BUILD_WASM) -o .cache/rebuilt.wasm ./guest
+	$(call build-wasm,.cache/rebuilt.wasm)
 	@cmp .cache/rebuilt.wasm $(WASM) || { echo "$(WASM) is stale: run make wasm"; exit 1; }
 
 lint: $(LINT) $(NODE_MODULES) ## Lint and type-check every language (needs Python)

@@ -1,0 +1,119 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+)
+
+const (
+	header = "\x00asm\x01\x00\x00\x00"
+
+	customSection = 0
+	codeSection   = 10
+	functionNames = 1 // A subsection of the name section.
+)
+
+type section struct {
+	id      byte
+	content []byte
+}
+
+// rewriteModule restructures every function that has Go's dispatch loop.
+func rewriteModule(wasm []byte, keepNames bool) ([]byte, error) {
+	sections, err := readSections(wasm)
+	if err != nil {
+		return nil, err
+	}
+	names, err := readNames(sections)
+	if err != nil {
+		return nil, err
+	}
+	out := []byte(header)
+	for _, s := range sections {
+		if _, isNames := s.names(); isNames && !keepNames {
+			continue
+		}
+		if s.id == codeSection {
+			if s.content, err = rewriteCode(s.content, names); err != nil {
+				return nil, err
+			}
+		}
+		out = appendSized(append(out, s.id), s.content)
+	}
+	return out, nil
+}
+
+func readSections(wasm []byte) ([]section, error) {
+	rest, ok := bytes.CutPrefix(wasm, []byte(header))
+	if !ok {
+		return nil, errors.New("not a wasm module")
+	}
+	r := reader{rest: rest}
+	var sections []section
+	for len(r.rest) > 0 {
+		sections = append(sections, section{r.byte(), r.sized()})
+	}
+	return sections, r.err
+}
+
+// names returns a reader of the subsections, if s is the name section.
+func (s section) names() (*reader, bool) {
+	r := &reader{rest: s.content}
+	return r, s.id == customSection && string(r.sized()) == "name"
+}
+
+// readNames returns the functions' names by index.
+func readNames(sections []section) (map[int]string, error) {
+	for _, s := range sections {
+		if r, ok := s.names(); ok && r.byte() == functionNames {
+			r.number() // The subsection's size.
+			names := map[int]string{}
+			for n := r.number(); n > 0 && r.err == nil; n-- {
+				index := r.number()
+				names[index] = string(r.sized())
+			}
+			return names, r.err
+		}
+	}
+	return nil, errors.New("the module has no function names: link it without -s")
+}
+
+func rewriteCode(content []byte, names map[int]string) ([]byte, error) {
+	r := reader{rest: content}
+	count := r.number()
+	out := appendNumber(nil, count)
+	for i := 0; i < count && r.err == nil; i++ {
+		body, err := rewriteBody(r.sized(), names)
+		if err != nil {
+			return nil, fmt.Errorf("function body %d: %w", i, err)
+		}
+		out = appendSized(out, body)
+	}
+	return out, r.err
+}
+
+func rewriteBody(body []byte, names map[int]string) ([]byte, error) {
+	r := reader{rest: body}
+	for n := r.number(); n > 0 && r.err == nil; n-- {
+		r.number() // How many locals,
+		r.byte()   // and of which type.
+	}
+	locals := r.since(body)
+	var code []instruction
+	for len(r.rest) > 0 {
+		code = append(code, r.instruction())
+	}
+	if r.err != nil {
+		return nil, r.err
+	}
+	frame, ok := findDispatch(code)
+	if !ok {
+		return body, nil
+	}
+	blocks, err := frame.basicBlocks(names)
+	if err != nil {
+		return nil, err
+	}
+	return emit(bytes.Clone(locals), blocks), nil
+}
