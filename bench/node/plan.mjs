@@ -23,7 +23,7 @@ const runtime = new Runtime({ policy: { workers: Number(values.workers) } });
 async function plan() {
   let scan = (await runtime.openTable(positionals[0])).newScan();
   if (values.filter) scan = scan.filter(values.filter);
-  if (values["as-of"]) scan = scan.asOf(values["as-of"]);
+  if (values["as-of"]) scan = scan.asOfTime(values["as-of"]);
   const totals = { tasks: 0, deletes: 0, digest: 0 };
   for await (const { file, deletes } of scan.planFiles()) {
     totals.tasks++;

@@ -19,7 +19,7 @@ function publicDeclarations() {
     const reached = new Map([["index.d.ts", ""]]);
     for (const path of reached.keys()) {
       const text = readFileSync(join(folder, path), "utf8");
-      reached.set(path, text);
+      reached.set(path, describeTypes(text, readFileSync(join(root, "src", path.replace(/d\.ts$/, "js")), "utf8")));
       for (const [, target] of text.matchAll(/(?:^(?:import|export) .*from |import\()"(\.[^"]*)\.js"/gm)) {
         const next = join(dirname(path), `${target}.d.ts`);
         if (!reached.has(next)) reached.set(next, "");
@@ -29,6 +29,15 @@ function publicDeclarations() {
   } finally {
     rmSync(folder, { recursive: true });
   }
+}
+
+/** Gives each type the description that precedes its `@typedef`, which tsc drops. */
+function describeTypes(declarations, source) {
+  const typedefs = source.matchAll(
+    /^\/\*\*\n((?: \* [^@].*\n| \*\n)+) \*\n(?: \* @template.*\n)* \* @typedef \{.*\} (\w+)$/gm,
+  );
+  const descriptions = new Map(Array.from(typedefs, ([, description, name]) => [name, `/**\n${description} */\n`]));
+  return declarations.replace(/^export type (\w+)/gm, (line, name) => (descriptions.get(name) ?? "") + line);
 }
 
 function committedDeclarations() {

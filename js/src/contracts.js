@@ -18,21 +18,29 @@
  * @property {(path: string, data: Uint8Array, signal: AbortSignal) => Promise<void>} [replace]
  *   Creates a file, or swaps its content atomically. It is used for the version hint alone.
  * @property {(path: string, signal: AbortSignal) => Promise<void>} [delete]
+ *   Removes a file. A missing one may throw `not-found`.
  */
 
-/** @typedef {{ data: Uint8Array, size: number }} FileRange Some bytes, and the whole file's size. */
+/**
+ * Some bytes, and the whole file's size.
+ *
+ * @typedef {{ data: Uint8Array, size: number }} FileRange
+ */
 
 /**
  * Finds tables by name, and decides their commits.
  *
  * @typedef {object} Catalog
  * @property {(name: string, signal: AbortSignal) => Promise<CatalogTable>} loadTable
+ *   Gives the current state of a table such as `db.events`.
  * @property {(name: string, commit: Commit, signal: AbortSignal) => Promise<CommitResult>} commit
  *   Tries a commit once. It must answer `refused` only when the commit is certain not to be
  *   applied, because its files are then deleted. Throwing means `unknown`.
  */
 
 /**
+ * What a catalog knows of a table.
+ *
  * @typedef {object} CatalogTable
  * @property {string} metadataLocation The folder around it is the table's named place.
  * @property {"pointer" | "updates"} commitStyle With `pointer`, a commit swaps the catalog's pointer
@@ -42,6 +50,8 @@
  */
 
 /**
+ * A change for a catalog to apply.
+ *
  * @typedef {object} Commit
  * @property {string} baseLocation
  * @property {string} metadataLocation
@@ -51,6 +61,8 @@
  */
 
 /**
+ * How a commit ended.
+ *
  * @typedef {object} CommitResult
  * @property {"committed" | "refused" | "unknown"} outcome
  * @property {unknown} [error] With `refused`, the code `conflict` says that a retry may succeed.
@@ -58,6 +70,8 @@
  */
 
 /**
+ * What every method that reads takes.
+ *
  * @typedef {object} CallOptions
  * @property {AbortSignal} [signal]
  * @property {(progress: Progress) => void} [onProgress]
@@ -66,9 +80,15 @@
  * @property {(usage: Usage) => void} [onUsage] Told what the call used, however it ended.
  */
 
-/** @typedef {{ phase: string, done: number, total: number }} Progress `total` is 0 when unknown. */
+/**
+ * How far a phase such as `reading manifests` has come. `total` is 0 when unknown.
+ *
+ * @typedef {{ phase: string, done: number, total: number }} Progress
+ */
 
 /**
+ * What one call used.
+ *
  * @typedef {object} Usage
  * @property {string} operation `open`, `describe`, `plan`, `inspect` or `rewrite`.
  * @property {number} duration In milliseconds.

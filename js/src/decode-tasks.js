@@ -62,6 +62,7 @@ export class TaskDecoder {
       deletes: list(deletes, (index) => /** @type {ContentFile} */ (this.#deletes[index])),
       sizeBytes: number(size),
       estimatedRowsCount: number(rows),
+      filesCount: 1 + (deletes?.length ?? 0),
     };
     if (!change) return task;
     const [operation, changeOrdinal, commit] = change;

@@ -15,10 +15,20 @@ export function snapshotId(id) {
   throw new IceplanError("invalid-argument", `a snapshot id must be a 64-bit bigint, not the ${typeof id} ${id}`);
 }
 
-/** @param {Date | number} time */
+/**
+ * One end of a range of snapshots.
+ *
+ * @param {bigint | string} snapshot An id, or a tag's name.
+ */
+export function idOrTag(snapshot) {
+  return typeof snapshot === "string" ? { name: snapshot } : { id: snapshotId(snapshot) };
+}
+
+/** @param {Date | number | string} time */
 export function asOfTime(time) {
+  if (typeof time === "string") return { op: "as-of-time", value: time };
   if (Number.isSafeInteger(Number(time))) return { op: "as-of-time", id: Number(time) };
-  throw new IceplanError("invalid-argument", `${time} is not a Date, or milliseconds since 1970`);
+  throw new IceplanError("invalid-argument", `${time} is not a Date, text, or milliseconds since 1970`);
 }
 
 /** @param {Filter} value */

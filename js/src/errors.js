@@ -7,6 +7,8 @@
  */
 
 /**
+ * What a failure concerns.
+ *
  * @typedef {object} ErrorDetails
  * @property {string} [path] The file concerned.
  * @property {string} [limit] The limit that was passed, such as `metadata-size`.
@@ -23,7 +25,9 @@ export class IceplanError extends Error {
   constructor(code, message, options = {}) {
     super(message, options);
     this.name = "IceplanError";
+    /** The kind of failure. Match on it, and never on the message. */
     this.code = code;
+    /** What the failure concerns, as far as that is known. */
     this.details = options.details ?? {};
   }
 }
@@ -37,6 +41,7 @@ export class RedirectError extends Error {
   constructor(location) {
     super("the file has moved");
     this.name = "RedirectError";
+    /** Where the file is now. */
     this.location = location;
   }
 }

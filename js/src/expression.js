@@ -29,6 +29,7 @@ export class Expression {
     return this.json === "true" || this.json === '{"type":"true"}';
   }
 
+  /** Returns the text if there is one, and otherwise the JSON. */
   toString() {
     return this.text || this.json;
   }

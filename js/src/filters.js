@@ -5,7 +5,11 @@ import { Expression } from "./expression.js";
 import { messageOf } from "./failures.js";
 import { RawJSON, stringify } from "./json.js";
 
-/** @typedef {string | Expression} Filter SQL-like text, or an expression. */
+/**
+ * SQL-like text, or an expression.
+ *
+ * @typedef {string | Expression} Filter
+ */
 
 /**
  * What a predicate tests: a column's name, with dots for nested fields, or a transform of one.
@@ -13,13 +17,21 @@ import { RawJSON, stringify } from "./json.js";
  * @typedef {string | Transform} Term
  */
 
-/** @typedef {{ type: "transform", transform: string, term: string }} Transform */
+/**
+ * A partition transform of a column.
+ *
+ * @typedef {{ type: "transform", transform: string, term: string }} Transform
+ */
 
 /**
- * Strings also spell dates, times, decimals and UUIDs, as they do in text.
+ * Strings also spell dates, times, decimals and UUIDs, as they do in text. From 2^53 to 1e38, a
+ * `number` may have been rounded, and is refused: use a bigint.
  *
  * @typedef {boolean | number | bigint | string | Uint8Array | Date} Literal
  */
+
+/** A number beyond this can only be meant for a float or a double. */
+const LARGEST_DECIMAL = 1e38;
 
 /** @type {WeakMap<Expression, { type: string, children: RawJSON[] }>} */
 const junctions = new WeakMap();
@@ -44,8 +56,11 @@ export function where(text) {
  *
  * @param {string | object} json Text, or an object, which may hold bigints.
  */
-export function fromJSON(json) {
-  if (typeof json !== "string") return new Expression(stringify(json));
+export function filterJSON(json) {
+  if (typeof json !== "string") {
+    checkNumbers(json);
+    return build(json);
+  }
   try {
     // Text that is not one whole value could change the meaning of a filter that it is put in.
     JSON.parse(json);
@@ -55,33 +70,45 @@ export function fromJSON(json) {
   return new Expression(json);
 }
 
-/** @param {Filter[]} filters */
+/** Matches the rows that all filters match. @param {Filter[]} filters */
 export const and = (...filters) => connect("and", filters, alwaysTrue);
-/** @param {Filter[]} filters */
+/** Matches the rows that any filter matches. @param {Filter[]} filters */
 export const or = (...filters) => connect("or", filters, alwaysFalse);
-/** @param {Filter} filter */
-export const not = (filter) => fromJSON({ type: "not", child: node(filter) });
+/** Matches the rows that a filter does not. @param {Filter} filter */
+export const not = (filter) => build({ type: "not", child: node(filter) });
 
-/** @type {(term: Term) => Expression} */
-export const isNull = (term) => fromJSON({ type: "is-null", term });
-/** @type {(term: Term) => Expression} */
-export const notNull = (term) => fromJSON({ type: "not-null", term });
-/** @type {(term: Term) => Expression} */
+/** Matches nulls. @param {Term} term */
+export const isNull = (term) => build({ type: "is-null", term });
+/** Matches every value but null. @param {Term} term */
+export const notNull = (term) => build({ type: "not-null", term });
+/** Matches NaN. @param {Term} term */
 // biome-ignore lint/suspicious/noShadowRestrictedNames: It is Iceberg's name, and is reached as `filters.isNaN`.
-export const isNaN = (term) => fromJSON({ type: "is-nan", term });
-/** @type {(term: Term) => Expression} */
-export const notNaN = (term) => fromJSON({ type: "not-nan", term });
+export const isNaN = (term) => build({ type: "is-nan", term });
+/** Matches every value but NaN. @param {Term} term */
+export const notNaN = (term) => build({ type: "not-nan", term });
 
+/** Matches `term = value`. */
 export const equal = comparison("eq");
+/** Matches `term != value`. */
 export const notEqual = comparison("not-eq");
+/** Matches `term < value`. */
 export const lessThan = comparison("lt");
+/** Matches `term <= value`. */
 export const lessThanOrEqual = comparison("lt-eq");
+/** Matches `term > value`. */
 export const greaterThan = comparison("gt");
+/** Matches `term >= value`. */
 export const greaterThanOrEqual = comparison("gt-eq");
+/** Matches strings that have a prefix. */
 export const startsWith = comparison("starts-with");
+/** Matches strings that lack a prefix. */
 export const notStartsWith = comparison("not-starts-with");
-export const isIn = membership("in");
+/** Matches none of the values. */
 export const notIn = membership("not-in");
+/** Matches any of the values. */
+const isIn = membership("in");
+
+export { isIn as in };
 
 /** The years since 1970. @param {string} column */
 export const year = (column) => transform("year", column);
@@ -98,6 +125,11 @@ export const truncate = (column, width) => transform(`truncate[${width}]`, colum
 
 /** @type {(name: string, column: string) => Transform} */
 const transform = (name, column) => ({ type: "transform", transform: name, term: column });
+
+/** @param {object} json */
+function build(json) {
+  return new Expression(stringify(json));
+}
 
 /** @param {Filter} filter */
 function node(filter) {
@@ -116,7 +148,7 @@ function connect(type, filters, empty) {
     const junction = typeof filter === "string" ? undefined : junctions.get(filter);
     return junction?.type === type ? junction.children : node(filter);
   });
-  const expression = fromJSON({ type, children });
+  const expression = build({ type, children });
   junctions.set(expression, { type, children });
   return expression;
 }
@@ -126,7 +158,7 @@ function connect(type, filters, empty) {
  * @returns {(term: Term, value: Literal) => Expression}
  */
 function comparison(type) {
-  return (term, value) => fromJSON({ type, term, value: literal(term, value) });
+  return (term, value) => build({ type, term, value: literal(term, value) });
 }
 
 /**
@@ -136,7 +168,7 @@ function comparison(type) {
 function membership(type) {
   return (term, values) => {
     if (typeof values === "string") throw refusal(term, "the values must be a list, and not one string");
-    return fromJSON({ type, term, values: Array.from(values, (value) => literal(term, value)) });
+    return build({ type, term, values: Array.from(values, (value) => literal(term, value)) });
   };
 }
 
@@ -152,7 +184,29 @@ function literal(term, value) {
     return value.toISOString().replace(/(T00:00:00\.000)?Z$/, "");
   }
   if (typeof value === "object" && !(value instanceof Uint8Array)) throw refusal(term, "an object cannot be a value");
+  if (mayBeRounded(value)) throw refusal(term, useBigint(value));
   return value;
+}
+
+/** @param {unknown} json */
+function checkNumbers(json) {
+  if (mayBeRounded(json)) throw new IceplanError("invalid-filter", useBigint(json));
+  if (typeof json === "object" && json !== null) for (const member of Object.values(json)) checkNumbers(member);
+}
+
+/**
+ * A rounded long or decimal would prune the wrong files, and only the module knows a column's type.
+ * A float column loses nothing: a bigint holds any such number exactly.
+ *
+ * @param {unknown} value
+ */
+function mayBeRounded(value) {
+  return typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER && Math.abs(value) <= LARGEST_DECIMAL;
+}
+
+/** @param {unknown} value */
+function useBigint(value) {
+  return `the number ${value} is too large to be exact; use a bigint, which fits float and double columns too`;
 }
 
 /**

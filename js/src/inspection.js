@@ -5,8 +5,16 @@ import * as decode from "./decode.js";
 import { asOfTime, snapshotId } from "./encode.js";
 import { entriesOf } from "./sandbox/wire.js";
 
-/** @typedef {Value | Cell[] | { [key: string]: Cell }} Cell A struct or a map is an object. */
-/** @typedef {Record<string, Cell>} Row By column name, in the columns' order. */
+/**
+ * A struct or a map is an object.
+ *
+ * @typedef {Value | Cell[] | { [key: string]: Cell }} Cell
+ */
+/**
+ * By column name, in the columns' order.
+ *
+ * @typedef {Record<string, Cell>} Row
+ */
 
 /** Reads a metadata table. Like a scan, it is immutable. */
 export class Inspection {
@@ -23,24 +31,32 @@ export class Inspection {
     this.#request = request;
   }
 
-  /** @param {bigint} id */
+  /**
+   * Reads the table as of a snapshot.
+   *
+   * @param {bigint} id
+   */
   useSnapshot(id) {
     return this.#refine({ op: "use-snapshot", id: snapshotId(id) });
   }
 
-  /** @param {string} name */
+  /**
+   * Reads the table as of a branch or a tag.
+   *
+   * @param {string} name
+   */
   useRef(name) {
     return this.#refine({ op: "use-ref", name });
   }
 
-  /** @param {Date | number} time */
+  /**
+   * Reads the table as it was at a time.
+   *
+   * @param {Date | number | string} time A number is milliseconds since 1970. Text is a date or a
+   *   timestamp, in UTC unless it has an offset.
+   */
   asOfTime(time) {
     return this.#refine(asOfTime(time));
-  }
-
-  /** @param {string} text A date, a timestamp or milliseconds. */
-  asOf(text) {
-    return this.#refine({ op: "as-of-time", value: text });
   }
 
   /**
@@ -87,6 +103,8 @@ export class Inspection {
   }
 
   /**
+   * Streams the rows.
+   *
    * @param {CallOptions} [options]
    * @returns {AsyncGenerator<Row, void, undefined>}
    */

@@ -22,9 +22,15 @@
  * @property {Field[]} fields A struct's fields, a list's `element`, or a map's `key` and `value`.
  */
 
-/** @typedef {{ schemaId: number, identifierFieldIds: number[], fields: Field[] }} Schema */
+/**
+ * A table schema, or a projection of one.
+ *
+ * @typedef {{ schemaId: number, identifierFieldIds: number[], fields: Field[] }} Schema
+ */
 
 /**
+ * One transform of a source column.
+ *
  * @typedef {object} PartitionField
  * @property {number} fieldId
  * @property {number} sourceId
@@ -33,7 +39,11 @@
  * @property {string} type The type of the partition value.
  */
 
-/** @typedef {{ specId: number, fields: PartitionField[] }} PartitionSpec */
+/**
+ * How rows map to partitions.
+ *
+ * @typedef {{ specId: number, fields: PartitionField[] }} PartitionSpec
+ */
 
 /**
  * The state of a table after one commit.
@@ -52,6 +62,8 @@
  */
 
 /**
+ * A branch or a tag.
+ *
  * @typedef {object} Ref
  * @property {string} name
  * @property {"branch" | "tag"} type
@@ -61,7 +73,11 @@
  * @property {number | null} maxRefAgeMs
  */
 
-/** @typedef {{ timestampMs: number, snapshotId: bigint }} HistoryEntry */
+/**
+ * When a snapshot became current.
+ *
+ * @typedef {{ timestampMs: number, snapshotId: bigint }} HistoryEntry
+ */
 
 /**
  * The range of one partition field in a manifest.
@@ -142,16 +158,15 @@
  * @property {ContentFile[]} deletes
  * @property {number} sizeBytes The length, plus the bytes of the deletes.
  * @property {number} estimatedRowsCount
+ * @property {number} filesCount How many files the task opens.
  */
 
 /**
- * @typedef {object} Change
- * @property {"insert" | "delete"} operation
- * @property {number} changeOrdinal Numbers the snapshots of the range, from 0 for the oldest.
- * @property {bigint} commitSnapshotId
+ * A data file whose rows a snapshot added or removed. `changeOrdinal` numbers the snapshots of the
+ * range, from 0 for the oldest.
+ *
+ * @typedef {ScanTask & { operation: "insert" | "delete", changeOrdinal: number, commitSnapshotId: bigint }} ChangelogScanTask
  */
-
-/** @typedef {ScanTask & Change} ChangelogScanTask */
 
 /**
  * A unit of work for one reader.
@@ -180,6 +195,8 @@
  */
 
 /**
+ * A finished plan, under the names of Java's `ScanReport`.
+ *
  * @typedef {object} ScanReport
  * @property {string} tableName
  * @property {bigint | null} snapshotId
@@ -202,6 +219,18 @@
  */
 
 /**
+ * Why a predicate pruned less than one might hope.
+ *
+ * @typedef {{ kind: string, column: string, message: string }} Note
+ */
+
+/**
+ * A predicate, and the statistic that shows that no row meets it.
+ *
+ * @typedef {{ predicate: string, evidence: string }} Reason
+ */
+
+/**
  * A manifest or a file that was ruled out.
  *
  * @typedef {object} Skip
@@ -210,7 +239,7 @@
  * @property {string} path
  * @property {number} size
  * @property {Stage["name"]} stage
- * @property {{ predicate: string, evidence: string }[]} reasons
+ * @property {Reason[]} reasons
  */
 
 /**
@@ -219,12 +248,14 @@
  * @typedef {object} Explanation
  * @property {ResolvedScan} scan
  * @property {Stage[]} stages
- * @property {{ kind: string, column: string, message: string }[]} notes
+ * @property {Note[]} notes
  * @property {Skip[]} skips
  * @property {number} skipsOmitted
  */
 
 /**
+ * A snapshot's manifests, before or after a rewrite.
+ *
  * @typedef {object} ManifestTotals
  * @property {number} manifests
  * @property {number} bytes

@@ -3,7 +3,11 @@ import { IceplanError } from "./errors.js";
 import { messageOf } from "./failures.js";
 import { importMemory } from "./sandbox/memory-import.js";
 
-/** @typedef {string | URL | Uint8Array | ArrayBuffer} ModuleSource Where iceplan.wasm is, or its bytes. */
+/**
+ * Where iceplan.wasm is, or its bytes.
+ *
+ * @typedef {string | URL | Uint8Array | ArrayBuffer} ModuleSource
+ */
 
 /** @type {Promise<WebAssembly.Module> | undefined} */
 let bundled;

@@ -13,7 +13,7 @@ export const NAMED_PLACES = "<named places>";
  *
  * @typedef {object} Policy
  * @property {string[]} [readable] The paths and URLs below which files may be read. The list is
- *   complete. Default: `[NAMED_PLACES]`.
+ *   complete, even when it is empty. Default: `[NAMED_PLACES]`.
  * @property {string[]} [writable] Where a rewrite may create files, which must be readable too.
  *   Default: `[NAMED_PLACES]`.
  * @property {boolean} [readOnly] Refuses every rewrite except a dry run.
@@ -28,11 +28,11 @@ export const NAMED_PLACES = "<named places>";
  * @property {number} [metadataSize] Bounds table metadata JSON, after gunzip. Default: 256 MiB.
  * @property {number} [blockSize] Bounds one inflated Avro block. Default: 128 MiB.
  * @property {number} [nesting] Bounds the depth of JSON, types and filters. Default: 200.
- * @property {number} [maxFilesRead] Default: none, as for the other quotas on `Usage`.
- * @property {number} [maxBytesRead]
- * @property {number} [maxBytesInflated]
- * @property {number} [maxBytesSpilled]
- * @property {number} [maxResults]
+ * @property {number} [maxFilesRead] Bounds `Usage.filesRead`. Default: none.
+ * @property {number} [maxBytesRead] Bounds `Usage.bytesRead`. Default: none.
+ * @property {number} [maxBytesInflated] Bounds `Usage.bytesInflated`. Default: none.
+ * @property {number} [maxBytesSpilled] Bounds `Usage.bytesSpilled`. Default: none.
+ * @property {number} [maxResults] Bounds `Usage.results`. Default: none.
  */
 
 const MiB = 2 ** 20;
@@ -89,10 +89,10 @@ export function resolvePolicy(policy) {
  * @param {"readable" | "writable"} name
  */
 function places(policy, name) {
-  const list = policy[name] ?? [];
+  const list = policy[name] ?? [NAMED_PLACES];
   // Spreading a lone string would allow its first character: "/".
   if (!Array.isArray(list)) {
     throw new IceplanError("invalid-argument", `policy.${name} must be an array of paths and URLs`);
   }
-  return list.length > 0 ? [...list] : [NAMED_PLACES];
+  return [...list];
 }

@@ -12,6 +12,8 @@ import { Table } from "./table.js";
 import { openVersion } from "./version.js";
 
 /**
+ * The settings of a runtime, all of which have defaults.
+ *
  * @typedef {object} RuntimeOptions
  * @property {Policy} [policy]
  * @property {Record<string, Storage>} [storage] Serves URLs, by lower-case scheme. `http` and `https`

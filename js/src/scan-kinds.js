@@ -1,10 +1,10 @@
 /** @import { CallOptions } from "./contracts.js" */
 /** @import { ScanTask } from "./model.js" */
-import { asOfTime, snapshotId } from "./encode.js";
+import { asOfTime, idOrTag, snapshotId } from "./encode.js";
 import { Scan } from "./scan.js";
 
 /** Plans one snapshot. The default is the current one, and the choices do not combine. */
-export class SnapshotScan extends Scan {
+export class BatchScan extends Scan {
   /**
    * Reads a snapshot, under the schema that it was written with.
    *
@@ -26,19 +26,11 @@ export class SnapshotScan extends Scan {
   /**
    * Reads the snapshot that was current at a time.
    *
-   * @param {Date | number} time
+   * @param {Date | number | string} time A number is milliseconds since 1970. Text is a date or a
+   *   timestamp, in UTC unless it has an offset.
    */
   asOfTime(time) {
     return this.refine(asOfTime(time));
-  }
-
-  /**
-   * Is `asOfTime` for text: a date, a timestamp (UTC unless it has an offset), or milliseconds.
-   *
-   * @param {string} text
-   */
-  asOf(text) {
-    return this.refine({ op: "as-of-time", value: text });
   }
 
   /**
@@ -52,7 +44,7 @@ export class SnapshotScan extends Scan {
 }
 
 /** Plans the data files of one snapshot. */
-export class TableScan extends SnapshotScan {
+export class TableScan extends BatchScan {
   /**
    * Reads the files appended after `from`, up to and including `to`. Both must exist, and an
    * overwrite between them is an error.
@@ -77,7 +69,8 @@ export class TableScan extends SnapshotScan {
 }
 
 /**
- * Plans a range of snapshots: by default, from the oldest ancestor to the current one.
+ * Plans a range of snapshots: by default, from the oldest ancestor to the current one. Each end
+ * is a snapshot's id or a tag's name.
  *
  * @template {ScanTask} [Task=ScanTask]
  * @extends {Scan<Task>}
@@ -86,43 +79,28 @@ export class IncrementalScan extends Scan {
   /**
    * Starts the range with a snapshot.
    *
-   * @param {bigint} id
+   * @param {bigint | string} snapshot
    */
-  fromSnapshotInclusive(id) {
-    return this.refine({ op: "from-snapshot-inclusive", id: snapshotId(id) });
+  fromSnapshotInclusive(snapshot) {
+    return this.refine({ op: "from-snapshot-inclusive", ...idOrTag(snapshot) });
   }
 
   /**
    * Starts the range after a snapshot, which may have expired.
    *
-   * @param {bigint} id
+   * @param {bigint | string} snapshot
    */
-  fromSnapshotExclusive(id) {
-    return this.refine({ op: "from-snapshot-exclusive", id: snapshotId(id) });
+  fromSnapshotExclusive(snapshot) {
+    return this.refine({ op: "from-snapshot-exclusive", ...idOrTag(snapshot) });
   }
 
   /**
    * Ends the range with a snapshot.
    *
-   * @param {bigint} id
+   * @param {bigint | string} snapshot
    */
-  toSnapshot(id) {
-    return this.refine({ op: "to-snapshot", id: snapshotId(id) });
-  }
-
-  /** @param {string} tag */
-  fromTagInclusive(tag) {
-    return this.refine({ op: "from-snapshot-inclusive", name: tag });
-  }
-
-  /** @param {string} tag */
-  fromTagExclusive(tag) {
-    return this.refine({ op: "from-snapshot-exclusive", name: tag });
-  }
-
-  /** @param {string} tag */
-  toTag(tag) {
-    return this.refine({ op: "to-snapshot", name: tag });
+  toSnapshot(snapshot) {
+    return this.refine({ op: "to-snapshot", ...idOrTag(snapshot) });
   }
 
   /**

@@ -164,10 +164,10 @@ export class Scan {
    * Plans the scan, and says what was pruned and why.
    *
    * @param {CallOptions & { maxSkips?: number }} [options] `maxSkips` bounds the list of manifests
-   *   and files ruled out. Default: all of them.
+   *   and files ruled out. Default: 100. `Infinity` lists them all.
    * @returns {Promise<Explanation>}
    */
-  explain({ maxSkips = Infinity, ...options } = {}) {
+  explain({ maxSkips = 100, ...options } = {}) {
     return Call.make(this.#version, "plan", options, async (call) => {
       /** @type {Skip[]} */
       const skips = [];
@@ -203,6 +203,7 @@ export class Scan {
   }
 
   /**
+   * @internal
    * @protected
    * @param {object} refinement
    * @returns {this}

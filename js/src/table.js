@@ -9,7 +9,7 @@ import { IceplanError } from "./errors.js";
 import { Inspection } from "./inspection.js";
 import { resolvePolicy } from "./policy.js";
 import { RewriteManifests } from "./rewrite.js";
-import { IncrementalScan, SnapshotScan, TableScan } from "./scan-kinds.js";
+import { BatchScan, IncrementalScan, TableScan } from "./scan-kinds.js";
 import { openVersion } from "./version.js";
 
 /**
@@ -47,11 +47,12 @@ export class Table {
     return this.#version.source["metadata-location"];
   }
 
-  /** @returns {1 | 2 | 3} */
+  /** The version of the table format. @returns {1 | 2 | 3} */
   get formatVersion() {
     return this.#version.metadata["format-version"];
   }
 
+  /** The table's properties. */
   get properties() {
     return decode.textMap(this.#version.metadata.properties);
   }
@@ -108,6 +109,8 @@ export class Table {
   }
 
   /**
+   * Returns the snapshot with the given id.
+   *
    * @param {bigint} id
    * @param {CallOptions} [options]
    * @returns {Promise<Snapshot>}
@@ -141,13 +144,14 @@ export class Table {
   /**
    * Streams the data and delete manifests of a snapshot.
    *
-   * @param {bigint} snapshotId
+   * @param {bigint} [snapshotId] Default: the current snapshot. An empty table has no manifests.
    * @param {CallOptions} [options]
    * @returns {AsyncGenerator<Manifest, void, undefined>}
    */
   manifests(snapshotId, options = {}) {
     const { specs } = this.#version;
-    return this.#describe("manifests", encode.snapshotId(snapshotId), (m) => decode.manifest(m, specs), options);
+    const id = snapshotId === undefined ? undefined : encode.snapshotId(snapshotId);
+    return this.#describe("manifests", id, (m) => decode.manifest(m, specs), options);
   }
 
   /** Returns a scan of the whole table. */
@@ -157,12 +161,12 @@ export class Table {
 
   /** Returns a scan of the whole table, as Java's `BatchScan` plans it. */
   newBatchScan() {
-    return new SnapshotScan(this, this.#version, "batch");
+    return new BatchScan(this, this.#version, "batch");
   }
 
   /** Returns a scan of the `position_deletes` metadata table: each task's file is a delete file. */
   newPositionDeletesScan() {
-    return new SnapshotScan(this, this.#version, "position-deletes");
+    return new BatchScan(this, this.#version, "position-deletes");
   }
 
   /**

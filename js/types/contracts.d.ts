@@ -1,3 +1,10 @@
+/**
+ * Reads the files of one or more URL schemes. Paths are whole URLs, exactly as the user or the
+ * table wrote them, and have passed the policy.
+ *
+ * Throw an `IceplanError` with `not-found` only when a file is known to be missing, and with
+ * `unauthorized` when credentials are refused. Messages need not name the path.
+ */
 export type Storage = {
     /**
      *   Gives `length` bytes, and fewer only at the end of the file. A length of 0 asks for the size.
@@ -16,13 +23,25 @@ export type Storage = {
      * Creates a file, or swaps its content atomically. It is used for the version hint alone.
      */
     replace?: (path: string, data: Uint8Array, signal: AbortSignal) => Promise<void>;
+    /**
+     * Removes a file. A missing one may throw `not-found`.
+     */
     delete?: (path: string, signal: AbortSignal) => Promise<void>;
 };
+/**
+ * Some bytes, and the whole file's size.
+ */
 export type FileRange = {
     data: Uint8Array;
     size: number;
 };
+/**
+ * Finds tables by name, and decides their commits.
+ */
 export type Catalog = {
+    /**
+     *   Gives the current state of a table such as `db.events`.
+     */
     loadTable: (name: string, signal: AbortSignal) => Promise<CatalogTable>;
     /**
      *   Tries a commit once. It must answer `refused` only when the commit is certain not to be
@@ -30,6 +49,9 @@ export type Catalog = {
      */
     commit: (name: string, commit: Commit, signal: AbortSignal) => Promise<CommitResult>;
 };
+/**
+ * What a catalog knows of a table.
+ */
 export type CatalogTable = {
     /**
      * The folder around it is the table's named place.
@@ -49,6 +71,9 @@ export type CatalogTable = {
      */
     storage?: Storage;
 };
+/**
+ * A change for a catalog to apply.
+ */
 export type Commit = {
     baseLocation: string;
     metadataLocation: string;
@@ -59,6 +84,9 @@ export type Commit = {
      */
     request: string;
 };
+/**
+ * How a commit ended.
+ */
 export type CommitResult = {
     outcome: "committed" | "refused" | "unknown";
     /**
@@ -70,6 +98,9 @@ export type CommitResult = {
      */
     metadataLocation?: string;
 };
+/**
+ * What every method that reads takes.
+ */
 export type CallOptions = {
     signal?: AbortSignal;
     onProgress?: (progress: Progress) => void;
@@ -83,11 +114,17 @@ export type CallOptions = {
      */
     onUsage?: (usage: Usage) => void;
 };
+/**
+ * How far a phase such as `reading manifests` has come. `total` is 0 when unknown.
+ */
 export type Progress = {
     phase: string;
     done: number;
     total: number;
 };
+/**
+ * What one call used.
+ */
 export type Usage = {
     /**
      * `open`, `describe`, `plan`, `inspect` or `rewrite`.
@@ -136,18 +173,26 @@ export type Usage = {
  * @property {(path: string, data: Uint8Array, signal: AbortSignal) => Promise<void>} [replace]
  *   Creates a file, or swaps its content atomically. It is used for the version hint alone.
  * @property {(path: string, signal: AbortSignal) => Promise<void>} [delete]
+ *   Removes a file. A missing one may throw `not-found`.
  */
-/** @typedef {{ data: Uint8Array, size: number }} FileRange Some bytes, and the whole file's size. */
+/**
+ * Some bytes, and the whole file's size.
+ *
+ * @typedef {{ data: Uint8Array, size: number }} FileRange
+ */
 /**
  * Finds tables by name, and decides their commits.
  *
  * @typedef {object} Catalog
  * @property {(name: string, signal: AbortSignal) => Promise<CatalogTable>} loadTable
+ *   Gives the current state of a table such as `db.events`.
  * @property {(name: string, commit: Commit, signal: AbortSignal) => Promise<CommitResult>} commit
  *   Tries a commit once. It must answer `refused` only when the commit is certain not to be
  *   applied, because its files are then deleted. Throwing means `unknown`.
  */
 /**
+ * What a catalog knows of a table.
+ *
  * @typedef {object} CatalogTable
  * @property {string} metadataLocation The folder around it is the table's named place.
  * @property {"pointer" | "updates"} commitStyle With `pointer`, a commit swaps the catalog's pointer
@@ -156,6 +201,8 @@ export type Usage = {
  * @property {Storage} [storage] Serves every URL of this table, as with vended credentials.
  */
 /**
+ * A change for a catalog to apply.
+ *
  * @typedef {object} Commit
  * @property {string} baseLocation
  * @property {string} metadataLocation
@@ -164,12 +211,16 @@ export type Usage = {
  *   `JSON.parse` would round its snapshot ids.
  */
 /**
+ * How a commit ended.
+ *
  * @typedef {object} CommitResult
  * @property {"committed" | "refused" | "unknown"} outcome
  * @property {unknown} [error] With `refused`, the code `conflict` says that a retry may succeed.
  * @property {string} [metadataLocation] The file that the catalog wrote, for `updates`.
  */
 /**
+ * What every method that reads takes.
+ *
  * @typedef {object} CallOptions
  * @property {AbortSignal} [signal]
  * @property {(progress: Progress) => void} [onProgress]
@@ -177,8 +228,14 @@ export type Usage = {
  *   work. The message may quote the table.
  * @property {(usage: Usage) => void} [onUsage] Told what the call used, however it ended.
  */
-/** @typedef {{ phase: string, done: number, total: number }} Progress `total` is 0 when unknown. */
 /**
+ * How far a phase such as `reading manifests` has come. `total` is 0 when unknown.
+ *
+ * @typedef {{ phase: string, done: number, total: number }} Progress
+ */
+/**
+ * What one call used.
+ *
  * @typedef {object} Usage
  * @property {string} operation `open`, `describe`, `plan`, `inspect` or `rewrite`.
  * @property {number} duration In milliseconds.

@@ -6,6 +6,9 @@
  *   | "canceled" | "timeout" | "conflict" | "commit-unknown" | "internal"} ErrorCode
  */
 export type ErrorCode = "invalid-argument" | "invalid-filter" | "not-found" | "already-exists" | "corrupt" | "unsupported" | "denied" | "unauthorized" | "storage" | "limit" | "out-of-memory" | "canceled" | "timeout" | "conflict" | "commit-unknown" | "internal";
+/**
+ * What a failure concerns.
+ */
 export type ErrorDetails = {
     /**
      * The file concerned.
@@ -21,6 +24,8 @@ export type ErrorDetails = {
     position?: string;
 };
 /**
+ * What a failure concerns.
+ *
  * @typedef {object} ErrorDetails
  * @property {string} [path] The file concerned.
  * @property {string} [limit] The limit that was passed, such as `metadata-size`.
@@ -28,7 +33,9 @@ export type ErrorDetails = {
  */
 /** Every failure of this package. A storage or a catalog throws one to say what kind it met. */
 export declare class IceplanError extends Error {
+    /** The kind of failure. Match on it, and never on the message. */
     code: ErrorCode;
+    /** What the failure concerns, as far as that is known. */
     details: ErrorDetails;
     /**
      * @param {ErrorCode} code
@@ -45,6 +52,7 @@ export declare class IceplanError extends Error {
  * before it is read.
  */
 export declare class RedirectError extends Error {
+    /** Where the file is now. */
     location: string;
     /** @param {string} location An absolute URL. */
     constructor(location: string);

@@ -18,5 +18,6 @@ export declare class Expression {
     readonly text: string;
     /** Whether this is the constant true. A task with such a residual needs no filtering. */
     get isAlwaysTrue(): boolean;
+    /** Returns the text if there is one, and otherwise the JSON. */
     toString(): string;
 }

@@ -1,22 +1,47 @@
 import type { CallOptions } from "./contracts.js";
 import type { Field, Value } from "./model.js";
+/**
+ * A struct or a map is an object.
+ */
 export type Cell = Value | Cell[] | {
     [key: string]: Cell;
 };
+/**
+ * By column name, in the columns' order.
+ */
 export type Row = Record<string, Cell>;
-/** @typedef {Value | Cell[] | { [key: string]: Cell }} Cell A struct or a map is an object. */
-/** @typedef {Record<string, Cell>} Row By column name, in the columns' order. */
+/**
+ * A struct or a map is an object.
+ *
+ * @typedef {Value | Cell[] | { [key: string]: Cell }} Cell
+ */
+/**
+ * By column name, in the columns' order.
+ *
+ * @typedef {Record<string, Cell>} Row
+ */
 /** Reads a metadata table. Like a scan, it is immutable. */
 export declare class Inspection {
     #private;
-    /** @param {bigint} id */
+    /**
+     * Reads the table as of a snapshot.
+     *
+     * @param {bigint} id
+     */
     useSnapshot(id: bigint): Inspection;
-    /** @param {string} name */
+    /**
+     * Reads the table as of a branch or a tag.
+     *
+     * @param {string} name
+     */
     useRef(name: string): Inspection;
-    /** @param {Date | number} time */
-    asOfTime(time: Date | number): Inspection;
-    /** @param {string} text A date, a timestamp or milliseconds. */
-    asOf(text: string): Inspection;
+    /**
+     * Reads the table as it was at a time.
+     *
+     * @param {Date | number | string} time A number is milliseconds since 1970. Text is a date or a
+     *   timestamp, in UTC unless it has an offset.
+     */
+    asOfTime(time: Date | number | string): Inspection;
     /**
      * Keeps some top-level columns.
      *
@@ -43,6 +68,8 @@ export declare class Inspection {
      */
     columns(options?: CallOptions): Promise<Field[]>;
     /**
+     * Streams the rows.
+     *
      * @param {CallOptions} [options]
      * @returns {AsyncGenerator<Row, void, undefined>}
      */

@@ -1,4 +1,11 @@
+/**
+ * Iceberg's JSON single-value form. A `long` is a bigint. Dates, times, timestamps, decimals and
+ * UUIDs are text, and binary is upper-case hex.
+ */
 export type Value = null | boolean | number | bigint | string;
+/**
+ * A column, or a part of a nested one.
+ */
 export type Field = {
     id: number;
     name: string;
@@ -21,11 +28,17 @@ export type Field = {
      */
     fields: Field[];
 };
+/**
+ * A table schema, or a projection of one.
+ */
 export type Schema = {
     schemaId: number;
     identifierFieldIds: number[];
     fields: Field[];
 };
+/**
+ * One transform of a source column.
+ */
 export type PartitionField = {
     fieldId: number;
     sourceId: number;
@@ -36,10 +49,16 @@ export type PartitionField = {
      */
     type: string;
 };
+/**
+ * How rows map to partitions.
+ */
 export type PartitionSpec = {
     specId: number;
     fields: PartitionField[];
 };
+/**
+ * The state of a table after one commit.
+ */
 export type Snapshot = {
     snapshotId: bigint;
     parentSnapshotId: bigint | null;
@@ -52,6 +71,9 @@ export type Snapshot = {
     firstRowId: bigint | null;
     addedRows: number | null;
 };
+/**
+ * A branch or a tag.
+ */
 export type Ref = {
     name: string;
     type: "branch" | "tag";
@@ -60,16 +82,25 @@ export type Ref = {
     maxSnapshotAgeMs: number | null;
     maxRefAgeMs: number | null;
 };
+/**
+ * When a snapshot became current.
+ */
 export type HistoryEntry = {
     timestampMs: number;
     snapshotId: bigint;
 };
+/**
+ * The range of one partition field in a manifest.
+ */
 export type FieldSummary = {
     containsNull: boolean;
     containsNaN: boolean | null;
     lowerBound: Value;
     upperBound: Value;
 };
+/**
+ * An entry of a manifest list.
+ */
 export type Manifest = {
     /**
      * Empty for one that a dry run would add.
@@ -97,6 +128,9 @@ export type Manifest = {
      */
     partitions: FieldSummary[];
 };
+/**
+ * A file's statistics, by field id. Bounds are in Iceberg's binary single-value form.
+ */
 export type ColumnStats = {
     columnSizes: Map<number, number> | null;
     valueCounts: Map<number, number> | null;
@@ -105,6 +139,9 @@ export type ColumnStats = {
     lowerBounds: Map<number, Uint8Array> | null;
     upperBounds: Map<number, Uint8Array> | null;
 };
+/**
+ * A data file or a delete file.
+ */
 export type ContentFile = {
     content: "data" | "position-deletes" | "equality-deletes";
     /**
@@ -143,6 +180,9 @@ export type ContentFile = {
      */
     stats: ColumnStats | null;
 };
+/**
+ * A range of a file to read. Tasks share their residuals and delete files, so do not modify them.
+ */
 export type ScanTask = {
     /**
      * In a scan of position deletes, the delete file.
@@ -160,16 +200,23 @@ export type ScanTask = {
      */
     sizeBytes: number;
     estimatedRowsCount: number;
-};
-export type Change = {
-    operation: "insert" | "delete";
     /**
-     * Numbers the snapshots of the range, from 0 for the oldest.
+     * How many files the task opens.
      */
+    filesCount: number;
+};
+/**
+ * A data file whose rows a snapshot added or removed. `changeOrdinal` numbers the snapshots of the
+ * range, from 0 for the oldest.
+ */
+export type ChangelogScanTask = ScanTask & {
+    operation: "insert" | "delete";
     changeOrdinal: number;
     commitSnapshotId: bigint;
 };
-export type ChangelogScanTask = ScanTask & Change;
+/**
+ * A unit of work for one reader.
+ */
 export type TaskGroup<Task extends ScanTask = ScanTask> = {
     /**
      * What the tasks share after `groupByPartition`. An integer in it
@@ -181,6 +228,9 @@ export type TaskGroup<Task extends ScanTask = ScanTask> = {
     estimatedRowsCount: number;
     filesCount: number;
 };
+/**
+ * What a scan's refinements come to.
+ */
 export type ResolvedScan = {
     /**
      * Null for an empty table.
@@ -196,6 +246,9 @@ export type ResolvedScan = {
     splitLookback: number;
     splitOpenFileCost: number;
 };
+/**
+ * A finished plan, under the names of Java's `ScanReport`.
+ */
 export type ScanReport = {
     tableName: string;
     snapshotId: bigint | null;
@@ -212,34 +265,54 @@ export type ScanReport = {
      */
     metrics: Record<string, number>;
 };
+/**
+ * The data that is left after one round of pruning.
+ */
 export type Stage = {
     name: "snapshot" | "manifests" | "partitions" | "metrics";
     manifests: number;
     files: number | null;
     bytes: number | null;
 };
+/**
+ * Why a predicate pruned less than one might hope.
+ */
+export type Note = {
+    kind: string;
+    column: string;
+    message: string;
+};
+/**
+ * A predicate, and the statistic that shows that no row meets it.
+ */
+export type Reason = {
+    predicate: string;
+    evidence: string;
+};
+/**
+ * A manifest or a file that was ruled out.
+ */
 export type Skip = {
     kind: "manifest" | "file";
     content: "data" | "deletes";
     path: string;
     size: number;
     stage: Stage["name"];
-    reasons: {
-        predicate: string;
-        evidence: string;
-    }[];
+    reasons: Reason[];
 };
+/**
+ * How a filter narrowed a scan, and why not further.
+ */
 export type Explanation = {
     scan: ResolvedScan;
     stages: Stage[];
-    notes: {
-        kind: string;
-        column: string;
-        message: string;
-    }[];
+    notes: Note[];
     skips: Skip[];
     skipsOmitted: number;
 };
+/**
+ * A snapshot's manifests, before or after a rewrite.
+ */
 export type ManifestTotals = {
     manifests: number;
     bytes: number;
@@ -248,6 +321,9 @@ export type ManifestTotals = {
      */
     opened: number | null;
 };
+/**
+ * What a rewrite did, or what a dry run would do.
+ */
 export type RewriteResult = {
     rewrittenManifests: Manifest[];
     addedManifests: Manifest[];
@@ -285,8 +361,14 @@ export type RewriteResult = {
  * @property {string | null} writeDefault As JSON text.
  * @property {Field[]} fields A struct's fields, a list's `element`, or a map's `key` and `value`.
  */
-/** @typedef {{ schemaId: number, identifierFieldIds: number[], fields: Field[] }} Schema */
 /**
+ * A table schema, or a projection of one.
+ *
+ * @typedef {{ schemaId: number, identifierFieldIds: number[], fields: Field[] }} Schema
+ */
+/**
+ * One transform of a source column.
+ *
  * @typedef {object} PartitionField
  * @property {number} fieldId
  * @property {number} sourceId
@@ -294,7 +376,11 @@ export type RewriteResult = {
  * @property {string} transform
  * @property {string} type The type of the partition value.
  */
-/** @typedef {{ specId: number, fields: PartitionField[] }} PartitionSpec */
+/**
+ * How rows map to partitions.
+ *
+ * @typedef {{ specId: number, fields: PartitionField[] }} PartitionSpec
+ */
 /**
  * The state of a table after one commit.
  *
@@ -311,6 +397,8 @@ export type RewriteResult = {
  * @property {number | null} addedRows
  */
 /**
+ * A branch or a tag.
+ *
  * @typedef {object} Ref
  * @property {string} name
  * @property {"branch" | "tag"} type
@@ -319,7 +407,11 @@ export type RewriteResult = {
  * @property {number | null} maxSnapshotAgeMs
  * @property {number | null} maxRefAgeMs
  */
-/** @typedef {{ timestampMs: number, snapshotId: bigint }} HistoryEntry */
+/**
+ * When a snapshot became current.
+ *
+ * @typedef {{ timestampMs: number, snapshotId: bigint }} HistoryEntry
+ */
 /**
  * The range of one partition field in a manifest.
  *
@@ -395,14 +487,14 @@ export type RewriteResult = {
  * @property {ContentFile[]} deletes
  * @property {number} sizeBytes The length, plus the bytes of the deletes.
  * @property {number} estimatedRowsCount
+ * @property {number} filesCount How many files the task opens.
  */
 /**
- * @typedef {object} Change
- * @property {"insert" | "delete"} operation
- * @property {number} changeOrdinal Numbers the snapshots of the range, from 0 for the oldest.
- * @property {bigint} commitSnapshotId
+ * A data file whose rows a snapshot added or removed. `changeOrdinal` numbers the snapshots of the
+ * range, from 0 for the oldest.
+ *
+ * @typedef {ScanTask & { operation: "insert" | "delete", changeOrdinal: number, commitSnapshotId: bigint }} ChangelogScanTask
  */
-/** @typedef {ScanTask & Change} ChangelogScanTask */
 /**
  * A unit of work for one reader.
  *
@@ -428,6 +520,8 @@ export type RewriteResult = {
  * @property {number} splitOpenFileCost
  */
 /**
+ * A finished plan, under the names of Java's `ScanReport`.
+ *
  * @typedef {object} ScanReport
  * @property {string} tableName
  * @property {bigint | null} snapshotId
@@ -448,6 +542,16 @@ export type RewriteResult = {
  * @property {number | null} bytes
  */
 /**
+ * Why a predicate pruned less than one might hope.
+ *
+ * @typedef {{ kind: string, column: string, message: string }} Note
+ */
+/**
+ * A predicate, and the statistic that shows that no row meets it.
+ *
+ * @typedef {{ predicate: string, evidence: string }} Reason
+ */
+/**
  * A manifest or a file that was ruled out.
  *
  * @typedef {object} Skip
@@ -456,7 +560,7 @@ export type RewriteResult = {
  * @property {string} path
  * @property {number} size
  * @property {Stage["name"]} stage
- * @property {{ predicate: string, evidence: string }[]} reasons
+ * @property {Reason[]} reasons
  */
 /**
  * How a filter narrowed a scan, and why not further.
@@ -464,11 +568,13 @@ export type RewriteResult = {
  * @typedef {object} Explanation
  * @property {ResolvedScan} scan
  * @property {Stage[]} stages
- * @property {{ kind: string, column: string, message: string }[]} notes
+ * @property {Note[]} notes
  * @property {Skip[]} skips
  * @property {number} skipsOmitted
  */
 /**
+ * A snapshot's manifests, before or after a rewrite.
+ *
  * @typedef {object} ManifestTotals
  * @property {number} manifests
  * @property {number} bytes

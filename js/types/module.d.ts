@@ -1,3 +1,6 @@
+/**
+ * Where iceplan.wasm is, or its bytes.
+ */
 export type ModuleSource = string | URL | Uint8Array | ArrayBuffer;
 /**
  * Compiles iceplan.wasm so that its memory can be capped. The result can be posted to workers, and

@@ -3,10 +3,14 @@
  * never for one that a table names.
  */
 export declare const NAMED_PLACES = "<named places>";
+/**
+ * What each call may touch and use. A refusal names the limit that was passed. Zero means the
+ * default.
+ */
 export type Policy = {
     /**
      * The paths and URLs below which files may be read. The list is
-     * complete. Default: `[NAMED_PLACES]`.
+     * complete, even when it is empty. Default: `[NAMED_PLACES]`.
      */
     readable?: string[];
     /**
@@ -57,11 +61,23 @@ export type Policy = {
      */
     nesting?: number;
     /**
-     * Default: none, as for the other quotas on `Usage`.
+     * Bounds `Usage.filesRead`. Default: none.
      */
     maxFilesRead?: number;
+    /**
+     * Bounds `Usage.bytesRead`. Default: none.
+     */
     maxBytesRead?: number;
+    /**
+     * Bounds `Usage.bytesInflated`. Default: none.
+     */
     maxBytesInflated?: number;
+    /**
+     * Bounds `Usage.bytesSpilled`. Default: none.
+     */
     maxBytesSpilled?: number;
+    /**
+     * Bounds `Usage.results`. Default: none.
+     */
     maxResults?: number;
 };

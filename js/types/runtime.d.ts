@@ -2,6 +2,9 @@ import type { CallOptions, Catalog, Storage } from "./contracts.js";
 import type { ModuleSource } from "./module.js";
 import type { Policy } from "./policy.js";
 import { Table } from "./table.js";
+/**
+ * The settings of a runtime, all of which have defaults.
+ */
 export type RuntimeOptions = {
     policy?: Policy;
     /**
@@ -29,6 +32,8 @@ export type RuntimeOptions = {
     tempDir?: string;
 };
 /**
+ * The settings of a runtime, all of which have defaults.
+ *
  * @typedef {object} RuntimeOptions
  * @property {Policy} [policy]
  * @property {Record<string, Storage>} [storage] Serves URLs, by lower-case scheme. `http` and `https`

@@ -2,7 +2,7 @@ import type { CallOptions } from "./contracts.js";
 import type { ScanTask } from "./model.js";
 import { Scan } from "./scan.js";
 /** Plans one snapshot. The default is the current one, and the choices do not combine. */
-export declare class SnapshotScan extends Scan {
+export declare class BatchScan extends Scan {
     /**
      * Reads a snapshot, under the schema that it was written with.
      *
@@ -18,15 +18,10 @@ export declare class SnapshotScan extends Scan {
     /**
      * Reads the snapshot that was current at a time.
      *
-     * @param {Date | number} time
+     * @param {Date | number | string} time A number is milliseconds since 1970. Text is a date or a
+     *   timestamp, in UTC unless it has an offset.
      */
-    asOfTime(time: Date | number): this;
-    /**
-     * Is `asOfTime` for text: a date, a timestamp (UTC unless it has an offset), or milliseconds.
-     *
-     * @param {string} text
-     */
-    asOf(text: string): this;
+    asOfTime(time: Date | number | string): this;
     /**
      * Returns the snapshot that the scan reads, or null for an empty table.
      *
@@ -35,7 +30,7 @@ export declare class SnapshotScan extends Scan {
     snapshot(options?: CallOptions): Promise<import("./model.js").Snapshot | null>;
 }
 /** Plans the data files of one snapshot. */
-export declare class TableScan extends SnapshotScan {
+export declare class TableScan extends BatchScan {
     /**
      * Reads the files appended after `from`, up to and including `to`. Both must exist, and an
      * overwrite between them is an error.
@@ -54,7 +49,8 @@ export declare class TableScan extends SnapshotScan {
     appendsAfter(from: bigint): this;
 }
 /**
- * Plans a range of snapshots: by default, from the oldest ancestor to the current one.
+ * Plans a range of snapshots: by default, from the oldest ancestor to the current one. Each end
+ * is a snapshot's id or a tag's name.
  *
  * @template {ScanTask} [Task=ScanTask]
  * @extends {Scan<Task>}
@@ -63,27 +59,21 @@ export declare class IncrementalScan<Task extends ScanTask = ScanTask> extends S
     /**
      * Starts the range with a snapshot.
      *
-     * @param {bigint} id
+     * @param {bigint | string} snapshot
      */
-    fromSnapshotInclusive(id: bigint): this;
+    fromSnapshotInclusive(snapshot: bigint | string): this;
     /**
      * Starts the range after a snapshot, which may have expired.
      *
-     * @param {bigint} id
+     * @param {bigint | string} snapshot
      */
-    fromSnapshotExclusive(id: bigint): this;
+    fromSnapshotExclusive(snapshot: bigint | string): this;
     /**
      * Ends the range with a snapshot.
      *
-     * @param {bigint} id
+     * @param {bigint | string} snapshot
      */
-    toSnapshot(id: bigint): this;
-    /** @param {string} tag */
-    fromTagInclusive(tag: string): this;
-    /** @param {string} tag */
-    fromTagExclusive(tag: string): this;
-    /** @param {string} tag */
-    toTag(tag: string): this;
+    toSnapshot(snapshot: bigint | string): this;
     /**
      * Takes the range from a branch other than main.
      *

@@ -86,7 +86,7 @@ export declare class Scan<Task extends ScanTask = ScanTask> {
      * Plans the scan, and says what was pruned and why.
      *
      * @param {CallOptions & { maxSkips?: number }} [options] `maxSkips` bounds the list of manifests
-     *   and files ruled out. Default: all of them.
+     *   and files ruled out. Default: 100. `Infinity` lists them all.
      * @returns {Promise<Explanation>}
      */
     explain({ maxSkips, ...options }?: CallOptions & {
@@ -105,10 +105,4 @@ export declare class Scan<Task extends ScanTask = ScanTask> {
      * @param {CallOptions} [options]
      */
     schema(options?: CallOptions): Promise<Schema>;
-    /**
-     * @protected
-     * @param {object} refinement
-     * @returns {this}
-     */
-    protected refine(refinement: object): this;
 }

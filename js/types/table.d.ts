@@ -3,7 +3,7 @@ import type { ChangelogScanTask, HistoryEntry, Manifest, PartitionSpec, Schema, 
 import type { Policy } from "./policy.js";
 import { Inspection } from "./inspection.js";
 import { RewriteManifests } from "./rewrite.js";
-import { IncrementalScan, SnapshotScan, TableScan } from "./scan-kinds.js";
+import { BatchScan, IncrementalScan, TableScan } from "./scan-kinds.js";
 /**
  * An open table, as of its last `refresh`. It keeps its metadata file in memory and holds no
  * instance, so it needs no closing.
@@ -18,8 +18,9 @@ export declare class Table {
     get location(): string;
     /** The metadata file that was read. @returns {string} */
     get metadataLocation(): string;
-    /** @returns {1 | 2 | 3} */
+    /** The version of the table format. @returns {1 | 2 | 3} */
     get formatVersion(): 1 | 2 | 3;
+    /** The table's properties. */
     get properties(): Record<string, string>;
     /** Every schema that the table has kept. */
     get schemas(): Schema[];
@@ -47,6 +48,8 @@ export declare class Table {
      */
     withPolicy(policy: Policy): Table;
     /**
+     * Returns the snapshot with the given id.
+     *
      * @param {bigint} id
      * @param {CallOptions} [options]
      * @returns {Promise<Snapshot>}
@@ -69,17 +72,17 @@ export declare class Table {
     /**
      * Streams the data and delete manifests of a snapshot.
      *
-     * @param {bigint} snapshotId
+     * @param {bigint} [snapshotId] Default: the current snapshot. An empty table has no manifests.
      * @param {CallOptions} [options]
      * @returns {AsyncGenerator<Manifest, void, undefined>}
      */
-    manifests(snapshotId: bigint, options?: CallOptions): AsyncGenerator<Manifest, void, undefined>;
+    manifests(snapshotId?: bigint, options?: CallOptions): AsyncGenerator<Manifest, void, undefined>;
     /** Returns a scan of the whole table. */
     newScan(): TableScan;
     /** Returns a scan of the whole table, as Java's `BatchScan` plans it. */
-    newBatchScan(): SnapshotScan;
+    newBatchScan(): BatchScan;
     /** Returns a scan of the `position_deletes` metadata table: each task's file is a delete file. */
-    newPositionDeletesScan(): SnapshotScan;
+    newPositionDeletesScan(): BatchScan;
     /**
      * Returns a scan of the files that appends added. It skips other operations, and attaches no
      * delete files.

@@ -7,6 +7,8 @@ import { s3Storage } from "../storage/s3.js";
 import { parse, refusal, Session } from "./session.js";
 
 /**
+ * Where a REST catalog is, and how to log in to it.
+ *
  * @typedef {object} RestCatalogOptions
  * @property {string} uri Without the `/v1`.
  * @property {string} [warehouse]
@@ -40,6 +42,8 @@ export class RestCatalog {
   }
 
   /**
+   * Returns the current state of a table.
+   *
    * @param {string} name Such as `db.events`.
    * @param {AbortSignal} [signal]
    * @returns {Promise<CatalogTable>}
@@ -50,6 +54,10 @@ export class RestCatalog {
     const table = parse(text);
     const metadata = rawMember(text, "metadata");
     const { properties } = await this.#session.config(signal);
+    // The specification makes this binding: the server may be hiding rows.
+    if ({ ...properties, ...table.config }["scan-planning-mode"]?.toLowerCase() === "server") {
+      throw new IceplanError("unsupported", "the catalog lets only its own server plan this table");
+    }
     return {
       metadataLocation: table["metadata-location"],
       commitStyle: "updates",

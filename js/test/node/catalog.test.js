@@ -23,6 +23,18 @@ test("a table is read with vended credentials, and its ids keep every digit", as
   });
 });
 
+test("a table that only its server may plan is refused", async (t) => {
+  const mode = (name) => ({ "scan-planning-mode": name });
+  const load = async (defaults, config) => {
+    const answer = JSON.stringify({ defaults, config, "metadata-location": "s3://b/1.json" });
+    const uri = await serve(t, (_, response) => response.end(answer));
+    return new RestCatalog({ uri }).loadTable("db.events");
+  };
+  await assert.rejects(load({}, mode("server")), { code: "unsupported" });
+  await assert.rejects(load(mode("server"), {}), { code: "unsupported" });
+  assert.equal((await load(mode("server"), mode("client"))).metadataLocation, "s3://b/1.json");
+});
+
 test("a commit is sent once, and is refused only when that is certain", async (t) => {
   const cases = [
     [409, "refused"],

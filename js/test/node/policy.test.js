@@ -35,6 +35,7 @@ test("a link out of the table is refused until its target is allowed", async (t)
 
 test("a list of readable places is complete", async () => {
   await assert.rejects(openTable(SAMPLE, { policy: { readable: [`${SAMPLE}-other`] } }), { code: "denied" });
+  await assert.rejects(openTable(SAMPLE, { policy: { readable: [] } }), { code: "denied" });
   const table = await openTable(pathToFileURL(SAMPLE), { policy: { readable: [dirname(SAMPLE)] } });
   assert.equal(table.uuid, sample.uuid);
 });

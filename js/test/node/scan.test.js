@@ -25,6 +25,7 @@ test("a table describes itself", async () => {
   const history = await collect(sample.history());
   assert.deepEqual(await sample.snapshot(history.at(-1).snapshotId), sample.currentSnapshot);
   const manifests = await collect(sample.manifests(sample.currentSnapshot.snapshotId));
+  assert.deepEqual(await collect(sample.manifests()), manifests);
   const data = manifests.filter(({ content }) => content === "data");
   assert.equal(
     data.reduce((sum, m) => sum + m.addedFilesCount + m.existingFilesCount, 0),
@@ -51,6 +52,26 @@ test("ids and longs are exact bigints, however small", async () => {
   ]);
   for (const id of [Number(5184430069070270604n), 2n ** 64n + 7n, "7"]) {
     assert.throws(() => awkward.newScan().useSnapshot(id), { code: "invalid-argument" });
+  }
+});
+
+test("a number that may have been rounded is refused", () => {
+  for (const build of [
+    () => filters.equal("id", 2 ** 53),
+    () => filters.lessThan(filters.truncate("id", 10), -(2 ** 53)),
+    () => filters.in("id", [1, 1e38]),
+    () => filters.filterJSON(JSON.parse('{"type":"not","child":{"type":"eq","term":"id","value":9007199254740993}}')),
+  ]) {
+    assert.throws(build, { code: "invalid-filter", message: /use a bigint/ });
+  }
+  assert.match(filters.equal("id", 2 ** 53 - 1).json, /:9007199254740991}/);
+});
+
+test("a double column takes every large value, as a bigint or as a number", async () => {
+  const table = await runtime.openTable(join(ROOT, "testdata/tables/types"));
+  for (const value of [BigInt(1e20), Number.MAX_VALUE, -Infinity]) {
+    const { filter } = await table.newScan().filter(filters.equal("c_double", value)).resolve();
+    assert.equal(Number(JSON.parse(filter.json).value), Number(value));
   }
 });
 
@@ -81,9 +102,9 @@ test("a refinement leaves the scan that it came from as it was", async () => {
 });
 
 test("builders mean what the same text means", async () => {
-  const { and, or, not, equal, isIn, greaterThanOrEqual, lessThan, startsWith, notNull, day } = filters;
+  const { and, or, not, equal, greaterThanOrEqual, lessThan, startsWith, notNull, day } = filters;
   const pairs = [
-    [and(isIn("region", new Set(["eu"])), "id > 5"), "region IN ('eu') AND id > 5"],
+    [and(filters.in("region", new Set(["eu"])), "id > 5"), "region IN ('eu') AND id > 5"],
     [or(not(notNull("device")), startsWith("name", "it's")), "NOT device IS NOT NULL OR name LIKE 'it''s%'"],
     [greaterThanOrEqual("ts", new Date("2024-01-15T01:00:00+01:00")), "ts >= '2024-01-15'"],
     [lessThan("ts", new Date("2024-01-15T10:30:00.250Z")), "ts < '2024-01-15 10:30:00.25'"],
@@ -110,16 +131,39 @@ test("a bad filter says what is wrong", async () => {
     message: /regoin/,
   });
   assert.throws(() => filters.equal("id", null), { code: "invalid-filter", message: /isNull/ });
-  assert.throws(() => filters.isIn("region", "eu"), { code: "invalid-filter" });
-  assert.throws(() => filters.fromJSON("true,false"), { code: "invalid-filter" });
+  assert.throws(() => filters.in("region", "eu"), { code: "invalid-filter" });
+  assert.throws(() => filters.filterJSON("true,false"), { code: "invalid-filter" });
   assert.throws(() => sample.newScan().filter(undefined), { code: "invalid-filter" });
 });
 
 test("an explanation ends where the plan does", async () => {
   const scan = sample.newScan().filter("ts >= '2024-01-20' AND region = 'eu'");
-  const [all, few] = [await scan.explain(), await scan.explain({ maxSkips: 2 })];
+  const [all, few] = [await scan.explain({ maxSkips: Infinity }), await scan.explain({ maxSkips: 2 })];
   assert.deepEqual([all.stages[0].files, all.stages.at(-1).files], [SAMPLE_FILES, (await contents(scan)).length]);
   assert.deepEqual([few.skips, few.skipsOmitted], [all.skips.slice(0, 2), all.skips.length - 2]);
+});
+
+test("an explanation lists 100 skips unless it is told otherwise", async () => {
+  const { skips, skipsOmitted } = await sample.newScan().filter("id < 0").explain();
+  assert.deepEqual([skips.length, skipsOmitted >= SAMPLE_FILES - 100], [100, true]);
+});
+
+test("a group opens the files that its tasks open", async () => {
+  const groups = await collect(sample.newScan().planTasks());
+  assert.ok(groups.some(({ tasks }) => tasks.some(({ deletes }) => deletes.length > 0)));
+  for (const { tasks, filesCount } of groups) {
+    assert.equal(
+      tasks.reduce((sum, task) => sum + task.filesCount, 0),
+      filesCount,
+    );
+  }
+});
+
+test("a time is a Date, milliseconds or text", async () => {
+  const { timestampMs, snapshotId } = (await collect(sample.history()))[3];
+  for (const time of [timestampMs, new Date(timestampMs), new Date(timestampMs).toISOString()]) {
+    assert.equal((await sample.newScan().asOfTime(time).snapshot()).snapshotId, snapshotId);
+  }
 });
 
 test("progress and usage are reported", async () => {
@@ -166,7 +210,7 @@ test("an error from the caller's own function passes through", async () => {
 
 test("a damaged manifest fails the plan and is named", async (t) => {
   const copy = await copyOf(t, SAMPLE);
-  const { path, length } = (await collect(sample.manifests(sample.currentSnapshot.snapshotId)))[5];
+  const { path, length } = (await collect(sample.manifests()))[5];
   const damaged = join(copy, "metadata", path.split("/").at(-1));
   await truncate(damaged, length - 100);
   const table = await runtime.openTable(copy);

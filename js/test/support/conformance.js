@@ -11,7 +11,7 @@ const SCANS = {
 };
 
 const REFINEMENTS = {
-  filter: (s, { value }) => s.filter(value.startsWith("{") ? filters.fromJSON(value) : value),
+  filter: (s, { value }) => s.filter(value.startsWith("{") ? filters.filterJSON(value) : value),
   select: (s, { names }) => s.select(...(names ?? [])),
   project: (s, { schema }) =>
     s.project({ schemaId: schema["schema-id"], identifierFieldIds: [], fields: schema.fields }),
@@ -25,11 +25,9 @@ const REFINEMENTS = {
   "as-of-time": (s, { id }) => s.asOfTime(new Date(Number(id))),
   "appends-between": (s, r) => s.appendsBetween(BigInt(r.id), BigInt(r["to-id"])),
   "appends-after": (s, { id }) => s.appendsAfter(BigInt(id)),
-  "from-snapshot-inclusive": (s, { id, name }) =>
-    name ? s.fromTagInclusive(name) : s.fromSnapshotInclusive(BigInt(id)),
-  "from-snapshot-exclusive": (s, { id, name }) =>
-    name ? s.fromTagExclusive(name) : s.fromSnapshotExclusive(BigInt(id)),
-  "to-snapshot": (s, { id, name }) => (name ? s.toTag(name) : s.toSnapshot(BigInt(id))),
+  "from-snapshot-inclusive": (s, { id, name }) => s.fromSnapshotInclusive(name || BigInt(id)),
+  "from-snapshot-exclusive": (s, { id, name }) => s.fromSnapshotExclusive(name || BigInt(id)),
+  "to-snapshot": (s, { id, name }) => s.toSnapshot(name || BigInt(id)),
   "use-branch": (s, { name }) => s.useBranch(name),
 };
 

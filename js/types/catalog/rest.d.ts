@@ -1,5 +1,8 @@
 import type { CatalogTable, Commit, CommitResult } from "../contracts.js";
 import type { S3Options } from "../storage/s3.js";
+/**
+ * Where a REST catalog is, and how to log in to it.
+ */
 export type RestCatalogOptions = {
     /**
      * Without the `/v1`.
@@ -42,6 +45,8 @@ export declare class RestCatalog {
     /** @param {RestCatalogOptions} options */
     constructor(options: RestCatalogOptions);
     /**
+     * Returns the current state of a table.
+     *
      * @param {string} name Such as `db.events`.
      * @param {AbortSignal} [signal]
      * @returns {Promise<CatalogTable>}

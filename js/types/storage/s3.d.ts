@@ -1,4 +1,7 @@
 import type { Storage } from "../contracts.js";
+/**
+ * Without keys, requests are anonymous. Credentials are never looked for elsewhere.
+ */
 export type S3Options = {
     accessKeyId?: string;
     secretAccessKey?: string;

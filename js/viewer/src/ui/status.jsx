@@ -42,7 +42,7 @@ export function Loaded({ request, children }) {
 }
 
 /** @param {{ request: Request<unknown> }} props */
-export function Working({ request: { progress, cancel } }) {
+function Working({ request: { progress, cancel } }) {
   const known = progress && progress.total > 0;
   return (
     <div class="working" role="status">

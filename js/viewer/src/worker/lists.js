@@ -36,8 +36,7 @@ export function at(reader, { snapshot }) {
  * @param {CallOptions} options
  */
 export async function manifestsAt(table, { snapshot }, options) {
-  const id = snapshot ? BigInt(snapshot) : table.currentSnapshot?.snapshotId;
-  return id === undefined ? [] : collect(table.manifests(id, options));
+  return collect(table.manifests(snapshot ? BigInt(snapshot) : undefined, options));
 }
 
 /** The lists of one table that were used last. */
