@@ -90,7 +90,7 @@ def test_a_remote_denial_may_follow_a_commit(folder, sample):
     class Remote(iceplan.Storage):
         atomic_create = True
         local = iceplan.LocalStorage()
-        read_range, list_folder, delete = local.read_range, local.list_folder, local.delete
+        read_range, list, delete = local.read_range, local.list, local.delete
 
         def create(self, path, data):
             self.local.create(path, data)

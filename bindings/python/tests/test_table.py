@@ -91,6 +91,18 @@ def test_a_resolved_schema_can_be_projected(sample):
     assert sample.new_scan().project(schema).schema().fields == schema.fields
 
 
+def test_a_column_without_a_default_has_none(sample):
+    assert {(it.initial_default, it.write_default) for it in sample.schema.fields} == {(None, None)}
+
+
+def test_a_scan_reports_its_settings_and_its_time(sample):
+    reports = []
+    scan = sample.new_scan().option("read.split.target-size", 4096).metrics_reporter(reports.append)
+    assert scan.resolve().target_split_size == 4096
+    assert len(list(scan.plan_files())) == reports[0].metrics["result-data-files"]
+    assert reports[0].metrics["total-planning-duration"] > 0
+
+
 def test_explain_accounts_for_the_plan(sample):
     scan = sample.new_scan().filter("region = 'eu'")
     kept = len(list(scan.plan_files()))

@@ -4,11 +4,11 @@
     for task in table.new_scan().filter("id > 100").plan_files():
         print(task.file.path)
 
-`iceplan.expressions` builds filters, and `iceplan.errors` has the kinds of error.
+`iceplan.filters` builds filters, and `iceplan.errors` has the kinds of error.
 `iceplan.pyiceberg` and `iceplan.spark` need those libraries, and are imported by name.
 """
 
-from iceplan import errors, expressions
+from iceplan import errors, filters
 from iceplan._catalog import Catalog, CatalogTable, Commit, CommitResult
 from iceplan._fsspec import FsspecStorage
 from iceplan._http import HttpStorage
@@ -45,7 +45,7 @@ from iceplan._tasks import (
     TaskGroup,
 )
 from iceplan.errors import IceplanError
-from iceplan.expressions import Expression
+from iceplan.filters import Expression
 
 __all__ = [
     "NAMED_PLACES",
@@ -99,7 +99,7 @@ __all__ = [
     "Usage",
     "Value",
     "errors",
-    "expressions",
+    "filters",
     "load_table",
     "observe",
     "open_table",

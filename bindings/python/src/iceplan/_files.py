@@ -85,7 +85,7 @@ class Files:
         try:
             with translating("list", path):
                 storage, name = self.route(path)
-                [names] = self._wait([self._threads.submit(storage.list_folder, name)])
+                [names] = self._wait([self._threads.submit(storage.list, name)])
         except NotFoundError:
             names = []
         except UnsupportedError:

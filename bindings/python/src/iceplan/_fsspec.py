@@ -2,6 +2,7 @@
 
 import functools
 import os
+from collections.abc import Sequence
 from typing import Any
 
 from iceplan._storage import Storage
@@ -30,10 +31,10 @@ class FsspecStorage(Storage):
         end = min(offset + length, size)
         return self._filesystem.cat_file(path, start=offset, end=end) if offset < end else b"", size
 
-    def list_folder(self, path: str) -> list[str]:
+    def list(self, folder: str) -> Sequence[str]:
         """List a folder's files."""
-        self._filesystem.invalidate_cache(path)
-        entries = self._filesystem.ls(path, detail=True)
+        self._filesystem.invalidate_cache(folder)
+        entries = self._filesystem.ls(folder, detail=True)
         return [it["name"].rpartition("/")[2] for it in entries if it["type"] != "directory"]
 
     def create(self, path: str, data: bytes) -> None:

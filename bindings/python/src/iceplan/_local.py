@@ -6,7 +6,7 @@ import os
 import secrets
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from iceplan._storage import Storage
 
@@ -31,9 +31,9 @@ class LocalStorage(Storage):
             file.seek(offset)
             return file.read(max(0, min(length, size - offset))), size
 
-    def list_folder(self, path: str) -> list[str]:
+    def list(self, folder: str) -> Sequence[str]:
         """List a folder's files."""
-        with os.scandir(path) as entries:
+        with os.scandir(folder) as entries:
             return [entry.name for entry in entries if not entry.is_dir()]
 
     def create(self, path: str, data: bytes) -> None:

@@ -18,9 +18,10 @@ class Field:
     type: str
     """A primitive's name such as `decimal(9, 2)`, or `struct`, `list` or `map`."""
     doc: str = ""
-    initial_default: str = ""
+    initial_default: str | None = None
     """As JSON text."""
-    write_default: str = ""
+    write_default: str | None = None
+    """As JSON text."""
     fields: tuple["Field", ...] = ()
     """A struct's fields, a list's `element`, or a map's `key` and `value`."""
 

@@ -54,10 +54,15 @@ class Policy:
     """Bounds the depth of JSON, types and filters."""
 
     max_files_read: int | None = None
+    """Bounds `Usage.files_read`."""
     max_bytes_read: int | None = None
+    """Bounds `Usage.bytes_read`."""
     max_bytes_inflated: int | None = None
+    """Bounds `Usage.bytes_inflated`."""
     max_bytes_spilled: int | None = None
+    """Bounds `Usage.bytes_spilled`."""
     max_results: int | None = None
+    """Bounds `Usage.results`."""
 
     def __post_init__(self) -> None:
         for name in ("readable", "writable"):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from iceplan._metadata import Schema, Snapshot
 from iceplan._wire import Body, decode
-from iceplan.expressions import Expression
+from iceplan.filters import Expression
 
 
 @dataclass(frozen=True)
@@ -18,14 +18,15 @@ class ResolvedScan:
     """The projection."""
     filter: Expression
     case_sensitive: bool
-    split_size: int
+    target_split_size: int
     split_lookback: int
     split_open_file_cost: int
 
 
 def decode_scan(body: Body) -> ResolvedScan:
     json, text, *_ = body["filter"]
-    return decode(ResolvedScan, {**body, "filter": {"json": json, "text": text}})
+    ours = {"filter": {"json": json, "text": text}, "target-split-size": body.get("split-size")}
+    return decode(ResolvedScan, {**body, **ours})
 
 
 @dataclass(frozen=True)
@@ -39,10 +40,11 @@ class ScanReport:
     schema_id: int
     projected_field_ids: tuple[int, ...]
     projected_field_names: tuple[str, ...]
-    metrics: Mapping[str, int]
-    """Counters such as `result-data-files` and `skipped-data-manifests`."""
-    total_planning_duration: float
-    """In seconds, with the time spent in the caller's loop."""
+    metrics: Mapping[str, float]
+    """Counters such as `result-data-files` and `skipped-data-manifests`.
+
+    `total-planning-duration` is in seconds, with the time spent in the caller's loop.
+    """
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from iceplan._threads import local_fork
 from iceplan._wire import Body, Needs, decode
 from iceplan._writer import Writer
 from iceplan.errors import DeniedError, IceplanError
-from iceplan.expressions import Expression
+from iceplan.filters import Expression
 
 if TYPE_CHECKING:
     from iceplan._table import Table

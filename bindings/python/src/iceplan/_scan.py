@@ -13,7 +13,7 @@ from iceplan._reports import Explanation, ResolvedScan, ScanReport, decode_scan
 from iceplan._tasks import Decoder, FileScanTask, Task, TaskGroup
 from iceplan._threads import local_fork
 from iceplan._wire import Body, Step, decode, encode
-from iceplan.expressions import Expression
+from iceplan.filters import Expression
 
 if TYPE_CHECKING:
     from iceplan._table import Table
@@ -28,6 +28,7 @@ class Scan(Builder, Generic[Task]):
     def __init__(self, table: "Table", kind: str) -> None:
         super().__init__(table._version)
         self.table = table
+        """The table being scanned."""
         self._settings = {"scan": kind, "shard-size": self._version.origin.shard_size}
         self._reporters: tuple[Callable[[ScanReport], object], ...] = ()
 
@@ -118,8 +119,9 @@ class Scan(Builder, Generic[Task]):
         for step in call.run(self._request(), fork or local_fork(call.policy)):
             if step.kind == "done" and (report := (step.body() or {}).get("report")):
                 duration = {"total-planning-duration": time.monotonic() - call.meter.started}
+                report["metrics"] |= duration
                 for reporter in self._reporters:
-                    reporter(decode(ScanReport, report | duration))
+                    reporter(decode(ScanReport, report))
             yield step
 
 

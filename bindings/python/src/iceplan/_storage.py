@@ -2,7 +2,7 @@
 
 import abc
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from iceplan import errors
 
@@ -37,7 +37,7 @@ class Storage(abc.ABC):
         A length of 0 asks for the size alone. The length may be far beyond the file's.
         """
 
-    def list_folder(self, path: str) -> list[str]:
+    def list(self, folder: str) -> Sequence[str]:
         """Return the base names of a folder's files, to find a table without a version hint."""
         raise NotImplementedError("the store cannot list")
 
@@ -60,6 +60,7 @@ class RedirectError(Exception):
     def __init__(self, location: str) -> None:
         super().__init__(location)
         self.location = location
+        """Where the file is now: an absolute URL."""
 
 
 def translate(error: Exception, action: str, path: str) -> errors.IceplanError:

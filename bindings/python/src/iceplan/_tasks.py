@@ -7,7 +7,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from iceplan._metadata import Value
 from iceplan._wire import Step
-from iceplan.expressions import Expression
+from iceplan.filters import Expression
 
 
 class FileContent(enum.IntEnum):

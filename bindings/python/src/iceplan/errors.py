@@ -7,6 +7,7 @@ class IceplanError(Exception):
     """The base of every error. Match on the class or on `code`, never on the message."""
 
     code = "internal"
+    """The kind of failure, as the other hosts name it."""
 
     def __init__(self, message: str, details: Mapping[str, str] | None = None) -> None:
         super().__init__(message)

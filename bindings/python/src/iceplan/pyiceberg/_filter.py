@@ -9,9 +9,9 @@ from pyiceberg import types
 from pyiceberg.conversions import to_json
 from pyiceberg.expressions.visitors import BooleanExpressionVisitor
 
-from iceplan import expressions as ours
+from iceplan import filters as ours
 from iceplan._metadata import Field, Schema
-from iceplan.expressions import Expression
+from iceplan.filters import Expression
 
 _BUILDERS: dict[type, Callable[..., Expression]] = {
     theirs.BoundIsNull: ours.is_null,

@@ -11,7 +11,7 @@ import uuid
 import pytest
 
 from iceplan import errors
-from iceplan import expressions as x
+from iceplan import filters as x
 
 NOON = datetime.datetime(2024, 1, 15, 12, tzinfo=datetime.UTC)
 
@@ -36,6 +36,7 @@ NOON = datetime.datetime(2024, 1, 15, 12, tzinfo=datetime.UTC)
             (x.where("id = 1") | x.where("id = 2")) & x.where("name = 'a'"),
             "(id = 1 OR id = 2) AND name = 'a'",
         ),
+        (x.and_("id > 1", x.not_("id = 5")) | "id < 0", "id > 1 AND NOT id = 5 OR id < 0"),
         (x.filter_json({"type": "lt", "term": "id", "value": 5}), "id < 5"),
         (x.and_(), "true"),
         (x.or_(), "false"),

@@ -36,10 +36,10 @@ class Expression:
     def __str__(self) -> str:
         return self.text or self.json
 
-    def __and__(self, other: "Expression") -> "Expression":
+    def __and__(self, other: "Expression | str") -> "Expression":
         return and_(self, other)
 
-    def __or__(self, other: "Expression") -> "Expression":
+    def __or__(self, other: "Expression | str") -> "Expression":
         return or_(self, other)
 
     def __invert__(self) -> "Expression":
@@ -62,7 +62,9 @@ Term: TypeAlias = str | Transform
 """What a predicate tests: a column's name, with dots for nested fields, or a transform of one."""
 
 ALWAYS_TRUE = Expression("true")
+"""Matches every row."""
 ALWAYS_FALSE = Expression("false")
+"""Matches no row."""
 
 
 def where(text: str) -> Expression:
@@ -81,19 +83,19 @@ def filter_json(expression: str | bool | Mapping[str, Any]) -> Expression:
     return Expression(expression.strip())
 
 
-def and_(*filters: Expression) -> Expression:
+def and_(*filters: Expression | str) -> Expression:
     """Match the rows that all filters match."""
     return _join("and", filters) if filters else ALWAYS_TRUE
 
 
-def or_(*filters: Expression) -> Expression:
+def or_(*filters: Expression | str) -> Expression:
     """Match the rows that any filter matches."""
     return _join("or", filters) if filters else ALWAYS_FALSE
 
 
-def not_(expression: Expression) -> Expression:
+def not_(expression: Expression | str) -> Expression:
     """Match the rows that a filter does not."""
-    return Expression(f'{{"type":"not","child":{expression.json}}}')
+    return Expression(f'{{"type":"not","child":{_built(expression).json}}}')
 
 
 def equal(term: Term, value: Literal) -> Expression:
@@ -200,16 +202,20 @@ def _dump(value: object) -> str:
     return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
 
 
-def _join(operator: str, filters: tuple[Expression, ...]) -> Expression:
+def _built(expression: Expression | str) -> Expression:
+    return where(expression) if isinstance(expression, str) else expression
+
+
+def _join(operator: str, filters: tuple[Expression | str, ...]) -> Expression:
     if len(filters) == 1:
-        return filters[0]
+        return _built(filters[0])
     # Splicing keeps `a | b | c | ...` flat, so that it does not count as nesting.
     head, tail = '{"children":[', f'],"type":"{operator}"}}'
     children = (
         it.json[len(head) : -len(tail)]
         if isinstance(it, _Joined) and it.json.endswith(tail)
         else it.json
-        for it in filters
+        for it in map(_built, filters)
     )
     return _Joined(head + ",".join(children) + tail)
 
