@@ -113,10 +113,9 @@ export class Lists {
    * @param {CallOptions} options
    */
   async #countFiles(files, question, options) {
-    const counts = (await manifestsAt(this.#table, question, options)).flatMap((m) => [
-      m.addedFilesCount,
-      m.existingFilesCount,
-    ]);
+    // The metadata table reads a manifest once, however often it is listed.
+    const manifests = new Map((await manifestsAt(this.#table, question, options)).map((m) => [m.path, m]));
+    const counts = [...manifests.values()].flatMap((m) => [m.addedFilesCount, m.existingFilesCount]);
     // Format version 1 need not record the counts.
     if (counts.includes(null)) return (await collect(files.select("content").rows(options))).length;
     return counts.map(Number).reduce((sum, count) => sum + count, 0);
