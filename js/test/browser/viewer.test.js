@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { mkdir, readFile, truncate, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { after, test } from "node:test";
+import { collect, openTable } from "iceplan";
 import { startSite } from "../support/browser.js";
 import { AWKWARD, copyOf, metadataFiles, ROOT, SAMPLE, scratchFolder } from "../support/paths.js";
 import { serve, staticFiles } from "../support/server.js";
@@ -300,4 +301,48 @@ test("an S3 location with keys in it is refused, and stays out of the address", 
   await fillDialog(page, "S3", { "Table location": "s3a://KEY:secret@warehouse/db/events", "S3 endpoint": endpoint });
   assert.doesNotMatch(page.url(), /secret/);
   assert.equal(await page.locator("input:invalid").getAttribute("name"), "table");
+});
+
+test("a table of 100,000 files is drawn and fetched a screenful at a time", async (t) => {
+  const table = await copyOf(t, SAMPLE);
+  const sample = await openTable(table);
+  const { path, addedFilesCount, existingFilesCount } = (await collect(sample.manifests()))[0];
+  const copies = Math.ceil(100_000 / (addedFilesCount + existingFilesCount));
+  const total = copies * (addedFilesCount + existingFilesCount);
+
+  // Repeating a manifest's blocks, which follow its first sync marker, repeats its entries.
+  const manifest = join(table, "metadata", basename(path));
+  const avro = await readFile(manifest);
+  const blocks = avro.subarray(avro.indexOf(avro.subarray(-16)) + 16);
+  await writeFile(manifest, Buffer.concat([avro, ...Array(copies - 1).fill(blocks)]));
+  // Format version 1 can name a manifest without its length.
+  const metadata = JSON.parse(await readFile(sample.metadataLocation, "utf8"));
+  const snapshots = [{ "snapshot-id": 1, "timestamp-ms": 1, manifests: [path] }];
+  const changes = { "format-version": 1, "current-snapshot-id": 1, snapshots, "snapshot-log": [], refs: undefined };
+  await writeFile(sample.metadataLocation, JSON.stringify({ ...metadata, ...changes }));
+  const origin = await serve(t, staticFiles(table, { headers: CORS }));
+
+  const page = await site.visit(t);
+  await page.addInitScript(() => {
+    globalThis.longestReply = 0;
+    globalThis.Worker = class extends Worker {
+      constructor(...options) {
+        super(...options);
+        this.addEventListener("message", ({ data: { value } }) => {
+          if (Array.isArray(value)) globalThis.longestReply = Math.max(globalThis.longestReply, value.length);
+        });
+      }
+    };
+  });
+  // The query makes this a new document, which runs the script.
+  await page.goto(`${site.origin}/?large${hash({ screen: "files", table: origin })}`);
+  assert.equal(await rowCount(page, "Files"), total);
+  await grid(page, "Files").focus();
+  for (const [key, number] of Object.entries({ End: total, Home: 1 })) {
+    await page.keyboard.press(key);
+    await row(page, "Files", number).getByText(".parquet").waitFor();
+    assert.ok((await grid(page, "Files").locator("tr").count()) < 60);
+  }
+  const longest = await page.evaluate(() => globalThis.longestReply);
+  assert.ok(longest > 0 && longest <= 1000, `${longest} rows in one reply`);
 });
