@@ -1,8 +1,6 @@
 package scan
 
 import (
-	"bytes"
-
 	"github.com/iceplan/iceplan/abi"
 	"github.com/iceplan/iceplan/planner/internal/deletes"
 	"github.com/iceplan/iceplan/planner/internal/expressions"
@@ -85,19 +83,17 @@ func decodeJob(host *steps.Host, context []byte) (j *job, err error) {
 
 // ShardRunner runs shards for other instances, and keeps their last context.
 type ShardRunner struct {
-	context []byte
-	worker  *worker
+	worker *worker
 }
 
 // Run runs one shard.
 func (s *ShardRunner) Run(host *steps.Host, reader *manifests.Reader, request abi.ShardRequest) error {
-	if len(request.Context) > 0 && !bytes.Equal(request.Context, s.context) {
-		*s = ShardRunner{}
+	if len(request.Context) > 0 {
+		s.worker = nil
 		j, err := decodeJob(host, request.Context)
 		if err != nil {
 			return err
 		}
-		s.context = request.Context
 		s.worker = newWorker(host, reader, j, func(partial []byte) error { return host.Emit(abi.StepPartial, abi.Bin(partial)) })
 	}
 	if s.worker == nil {
