@@ -6,30 +6,8 @@ import (
 	"fmt"
 )
 
-// The opcodes that shape control flow, and the few others that reloop reads or writes.
-const (
-	opUnreachable  = 0x00
-	opBlock        = 0x02
-	opLoop         = 0x03
-	opIf           = 0x04
-	opEnd          = 0x0b
-	opBr           = 0x0c
-	opBrIf         = 0x0d
-	opBrTable      = 0x0e
-	opReturn       = 0x0f
-	opCall         = 0x10
-	opCallIndirect = 0x11
-	opLocalGet     = 0x20
-	opLocalSet     = 0x21
-	opGlobalGet    = 0x23
-	opGlobalSet    = 0x24
-	opI32Const     = 0x41
-	opI64Const     = 0x42
-	opI32Eq        = 0x46
-	opI32LeU       = 0x4d
-
-	noResult = 0x40 // The type of a block that leaves nothing on the stack.
-)
+// signBit is the sign of a LEB128, in its last byte.
+const signBit = 0x40
 
 var errTruncated = errors.New("the module is cut short")
 
@@ -82,7 +60,7 @@ func (r *reader) since(start []byte) []byte { return start[:len(start)-len(r.res
 
 type instruction struct {
 	op     byte
-	arg    int   // The first immediate, where it is an index or a constant.
+	arg    int   // An index, a constant, or the offset of an access.
 	labels []int // Those of a br_table, the default last.
 	raw    []byte
 }
@@ -92,21 +70,21 @@ func (r *reader) instruction() instruction {
 	start := r.rest
 	in := instruction{op: r.byte()}
 	switch op := in.op; {
-	case op <= 0x01, op == 0x05, op == opEnd, op == opReturn, op == 0x1a, op == 0x1b, 0x45 <= op && op <= 0xc4:
-		// No immediate: unreachable, nop, else, drop, select and arithmetic.
+	case op <= opNop, op == opElse, op == opEnd, op == opReturn, op == opDrop, op == opSelect, isArithmetic(op):
+		// No immediate.
 	case opBlock <= op && op <= opIf, op == opBr, op == opBrIf, op == opCall,
-		opLocalGet <= op && op <= opGlobalSet, 0x3f <= op && op <= opI64Const:
+		opLocalGet <= op && op <= opGlobalSet, opMemorySize <= op && op <= opI64Const:
 		in.arg = r.number()
-	case op == opCallIndirect, 0x28 <= op && op <= 0x3e: // Loads and stores.
+	case op == opCallIndirect, isAccess(op):
 		r.number()
-		r.number()
+		in.arg = r.number()
 	case op == opBrTable:
 		for n := r.number(); n >= 0 && r.err == nil; n-- {
 			in.labels = append(in.labels, r.number())
 		}
-	case op == 0x43: // f32.const
+	case op == opF32Const:
 		r.bytes(4)
-	case op == 0x44: // f64.const
+	case op == opF64Const:
 		r.bytes(8)
 	case op == 0xfc:
 		switch sub := r.number(); {
@@ -132,7 +110,7 @@ func appendSized(b, content []byte) []byte { return append(appendNumber(b, len(c
 // appendConst appends an i32.const of a value that is not negative.
 func appendConst(b []byte, n int) []byte {
 	b = append(b, opI32Const)
-	for ; n >= 0x40; n >>= 7 { // Bit 6 of the last byte is the sign.
+	for ; n >= signBit; n >>= 7 {
 		b = append(b, byte(n)|0x80)
 	}
 	return append(b, byte(n))

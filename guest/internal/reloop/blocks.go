@@ -130,7 +130,7 @@ func nesting(op byte) int {
 	return 0
 }
 
-var trap = statement{instruction: instruction{op: opUnreachable, raw: []byte{opUnreachable}}}
+var trap = plain(opUnreachable)
 
 // lift fills b from a segment that lies inside the labels of later segments.
 func (d dispatch) lift(b *block, code []instruction, later int, blocks []*block, names map[int]string) error {

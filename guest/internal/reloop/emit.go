@@ -12,7 +12,7 @@ import (
 // the PC local, where 0 means the head. Other loops pay nothing.
 func emit(out []byte, blocks []*block) []byte {
 	entry := blocks[0]
-	nodes := nest(reachable(blocks), false)
+	nodes := nest(blocks, false)
 	markGotos(nodes)
 
 	e := emitter{out: append(out, opGlobalGet, 0, opLocalSet, localSP)}

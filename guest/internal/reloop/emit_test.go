@@ -76,7 +76,7 @@ func randomSegments(random *rand.Rand) [][]byte {
 		case kind == 9: // Only forward, since a cycle that asks nothing would never end.
 			segments[i] = jump(i+1+random.IntN(later), 0)
 		case kind == 11:
-			segments[i] = slices.Concat(ask, []byte{0x1a, opI32Const, 0, opReturn})
+			segments[i] = slices.Concat(ask, []byte{opDrop, opI32Const, 0, opReturn})
 		}
 	}
 	return segments
@@ -104,6 +104,7 @@ func assemble(code []byte) []byte {
 		{1, []byte{1, 0x60, 1, i32, 1, i32}},
 		{2, []byte{1, 1, 'h', 1, 'f', 0, 0}},
 		{3, []byte{1, 0}},
+		{5, []byte{1, 0, 1}},
 		{6, []byte{1, i32, 1, opI32Const, 0, opEnd}},
 		{7, []byte{1, 1, 'g', 0, 1}},
 		{codeSection, appendSized([]byte{1}, append([]byte{1, 1, i32}, code...))},
@@ -118,7 +119,7 @@ func assemble(code []byte) []byte {
 func opcodes(t *testing.T, wasm []byte) (ops []byte) {
 	sections, err := readSections(wasm)
 	require.NoError(t, err)
-	r := reader{rest: sections[5].content[1:]}
+	r := reader{rest: sections[6].content[1:]}
 	for r = (reader{rest: r.sized()[3:]}); len(r.rest) > 0; {
 		ops = append(ops, r.instruction().op)
 	}

@@ -5,7 +5,8 @@
 // around a table of all its basic blocks, and every jump goes through that table.
 // An engine then sees each local as live everywhere, and keeps none in a
 // register. reloop turns the jumps back into plain branches, and leaves a
-// dispatch only on the way to the places where a goroutine can resume.
+// dispatch only on the way to the places where a goroutine can resume. It then
+// tidies each block in two ways that wazero, which optimizes little, gains from.
 //
 // Program counters keep their values, so the runtime's tables stay true. The
 // input needs its name section, and the output has none without -names.

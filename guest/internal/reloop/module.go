@@ -115,5 +115,10 @@ func rewriteBody(body []byte, names map[int]string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	blocks = reachable(blocks)
+	for _, b := range blocks {
+		b.code = simplify(b.code)
+	}
+	touchFrames(blocks)
 	return emit(bytes.Clone(locals), blocks), nil
 }
