@@ -60,6 +60,15 @@ func AppendInt(dst []byte, v int64) []byte {
 	}
 }
 
+// AppendInts appends an array of integers.
+func AppendInts(dst []byte, numbers []int64) []byte {
+	dst = AppendArray(dst, len(numbers))
+	for _, n := range numbers {
+		dst = AppendInt(dst, n)
+	}
+	return dst
+}
+
 // AppendFloat appends a msgpack float64.
 func AppendFloat(dst []byte, v float64) []byte {
 	return binary.BigEndian.AppendUint64(append(dst, mpFloat64), math.Float64bits(v))

@@ -14,6 +14,16 @@ type equalityColumn struct {
 	facts    pruning.Facts
 }
 
+// mightMeet reports whether an equality delete file may hold a row of the data file.
+func (f *file) mightMeet(data *pruning.Metrics) bool {
+	for i := range f.columns {
+		if !f.columns[i].mightMeet(data) {
+			return false
+		}
+	}
+	return true
+}
+
 // mightMeet reports whether the data file may share a value with the deletes.
 func (c *equalityColumn) mightMeet(data *pruning.Metrics) bool {
 	ours, theirs := &c.bounds, data.Range(c.term)

@@ -1,10 +1,9 @@
 package deletes
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
-	"sort"
-	"strings"
 
 	"github.com/iceplan/iceplan/planner/internal/fault"
 	"github.com/iceplan/iceplan/planner/internal/manifests"
@@ -12,14 +11,12 @@ import (
 )
 
 // Index finds delete files by what they apply to. Files are known by their
-// place in Files, and each list ascends by sequence number.
+// place in the list, and each set of them ascends by sequence number.
 type Index struct {
-	Files []File
-
+	files      []file
 	global     []int64
 	partitions map[string]*Partition
-	vectors    map[string]int64
-	byPath     map[string][]int64
+	byPath     pathMap[dataFile]
 	work       func(cost int)
 }
 
@@ -29,40 +26,79 @@ type Partition struct {
 	equality, position []int64
 }
 
-// NewIndex indexes files. work is told the cost of each step.
-func NewIndex(files []File, work func(cost int)) (*Index, error) {
-	x := &Index{Files: files, work: work, partitions: map[string]*Partition{}, vectors: map[string]int64{}, byPath: map[string][]int64{}}
-	order := make([]int64, len(files))
-	for i := range order {
-		order[i] = int64(i)
+// dataFile holds the deletes that name one data file.
+type dataFile struct {
+	hasVector bool
+	vector    int64
+	position  []int64
+}
+
+// NewIndex indexes a list, which it aliases. work is told the cost of each step.
+func NewIndex(list List, work func(cost int)) (*Index, error) {
+	files, err := list.files(work)
+	if err != nil {
+		return nil, err
 	}
-	slices.SortFunc(order, func(a, b int64) int {
-		work(20)
-		return cmp.Or(cmp.Compare(files[a].sequence, files[b].sequence), cmp.Compare(a, b))
-	})
-	for _, i := range order {
+	x := &Index{files: files, work: work, partitions: map[string]*Partition{}, byPath: newPathMap[dataFile](len(files), work)}
+	for i := range files {
 		work(500)
-		switch f := &files[i]; f.Kind {
-		case GlobalEquality:
-			x.global = append(x.global, i)
-		case FilePosition:
-			x.byPath[f.target] = append(x.byPath[f.target], i)
-		case DeletionVector:
-			if other, twice := x.vectors[f.target]; twice {
-				return nil, fault.Corrupt("%s has two deletion vectors, in %s and in %s", f.target, files[other].Path, f.Path)
-			}
-			x.vectors[f.target] = i
-		default:
-			p := x.Partition(f.partition)
-			if x.partitions[f.partition] = p; f.Kind == PartitionEquality {
-				p.equality = append(p.equality, i)
-			} else {
-				p.position = append(p.position, i)
-			}
+		if err := x.add(int64(i)); err != nil {
+			return nil, err
 		}
+	}
+	x.sort(x.global)
+	for _, p := range x.partitions {
+		x.sort(p.equality)
+		x.sort(p.position)
+	}
+	for d := range x.byPath.values() {
+		x.sort(d.position)
 	}
 	return x, nil
 }
+
+func (x *Index) add(i int64) error {
+	switch f := &x.files[i]; f.kind {
+	case GlobalEquality:
+		x.global = append(x.global, i)
+	case FilePosition:
+		d := x.byPath.put(f.target)
+		d.position = append(d.position, i)
+	case DeletionVector:
+		d := x.byPath.put(f.target)
+		if d.hasVector {
+			return fault.Corrupt("%s has two deletion vectors, in %s and in %s", f.target, x.files[d.vector].path, f.path)
+		}
+		d.hasVector, d.vector = true, i
+	default:
+		p := x.partitions[string(f.partition)]
+		if p == nil {
+			p = &Partition{key: string(f.partition)}
+			x.partitions[p.key] = p
+		}
+		if f.kind == PartitionEquality {
+			p.equality = append(p.equality, i)
+		} else {
+			p.position = append(p.position, i)
+		}
+	}
+	return nil
+}
+
+func (x *Index) sort(set []int64) {
+	if len(set) > 1 {
+		slices.SortFunc(set, func(a, b int64) int {
+			x.work(20)
+			return cmp.Or(cmp.Compare(x.files[a].sequence, x.files[b].sequence), cmp.Compare(a, b))
+		})
+	}
+}
+
+// Empty reports whether there are no delete files.
+func (x *Index) Empty() bool { return len(x.files) == 0 }
+
+// Size returns the bytes that a reader of a delete file must fetch.
+func (x *Index) Size(i int64) int64 { return x.files[i].size }
 
 // Partition returns the deletes of the partition with a tuple's key.
 func (x *Index) Partition(key string) *Partition {
@@ -75,28 +111,34 @@ func (x *Index) Partition(key string) *Partition {
 // Match appends the deletes that apply to a data file in p. metrics must show
 // the same entry.
 func (x *Index) Match(dst []int64, e *manifests.Entry, p *Partition, metrics *pruning.Metrics) ([]int64, error) {
-	if len(x.Files) == 0 {
-		return dst, nil
-	}
 	path, sequence := e.Path(), e.DataSequenceNumber()
 	if !sequence.Set {
 		return nil, fault.Corrupt("%s has no data sequence number, so its deletes cannot be found", path)
 	}
 	// An equality delete spares the rows of its own commit. A position delete does not.
-	dst = x.appendEquality(dst, x.since(x.global, sequence.N+1), metrics)
-	dst = x.appendEquality(dst, x.since(p.equality, sequence.N+1), metrics)
-	if i, ok := x.vectors[string(path)]; ok {
-		if vector := &x.Files[i]; vector.sequence < sequence.N {
-			return nil, fault.Corrupt("the deletion vector in %s is older than its data file, %s", vector.Path, path)
+	for _, set := range [...]*[]int64{&x.global, &p.equality} {
+		for _, i := range x.since(*set, sequence.N+1) {
+			if x.work(100); x.files[i].mightMeet(metrics) {
+				dst = append(dst, i)
+			}
 		}
-		return append(dst, i), x.checkPartition(i, p) // A vector holds all earlier position deletes.
+	}
+	own := x.byPath.get(path)
+	if own != nil && own.hasVector {
+		if vector := &x.files[own.vector]; vector.sequence < sequence.N {
+			return nil, fault.Corrupt("the deletion vector in %s is older than its data file, %s", vector.path, path)
+		}
+		return append(dst, own.vector), x.checkPartition(own.vector, p) // A vector holds all earlier position deletes.
 	}
 	for _, i := range x.since(p.position, sequence.N) {
-		if x.work(20); strings.HasPrefix(string(path), x.Files[i].target) {
+		if x.work(20); bytes.HasPrefix(path, x.files[i].target) {
 			dst = append(dst, i)
 		}
 	}
-	for _, i := range x.since(x.byPath[string(path)], sequence.N) {
+	if own == nil {
+		return dst, nil
+	}
+	for _, i := range x.since(own.position, sequence.N) {
 		if err := x.checkPartition(i, p); err != nil {
 			return nil, err
 		}
@@ -105,33 +147,20 @@ func (x *Index) Match(dst []int64, e *manifests.Entry, p *Partition, metrics *pr
 	return dst, nil
 }
 
-// since returns those of a list whose sequence number is at least the given one.
-func (x *Index) since(list []int64, sequence int64) []int64 {
-	if len(list) == 0 {
-		return nil
+// since returns those of a set whose sequence number is at least the given one.
+// The caller visits each of them, so a binary search would save nothing.
+func (x *Index) since(set []int64, sequence int64) []int64 {
+	start := len(set)
+	for start > 0 && x.files[set[start-1]].sequence >= sequence {
+		start--
 	}
-	return list[sort.Search(len(list), func(i int) bool { return x.Files[list[i]].sequence >= sequence }):]
-}
-
-func (x *Index) appendEquality(dst, candidates []int64, metrics *pruning.Metrics) []int64 {
-candidates:
-	for _, i := range candidates {
-		x.work(100)
-		columns := x.Files[i].columns
-		for j := range columns {
-			if !columns[j].mightMeet(metrics) {
-				continue candidates
-			}
-		}
-		dst = append(dst, i)
-	}
-	return dst
+	return set[start:]
 }
 
 // checkPartition refuses a delete that pruning by partition could have lost.
 func (x *Index) checkPartition(i int64, p *Partition) error {
-	if f := &x.Files[i]; f.partition != p.key {
-		return fault.Corrupt("the delete file %s is for %s, but is recorded in another partition", f.Path, f.target)
+	if f := &x.files[i]; string(f.partition) != p.key {
+		return fault.Corrupt("the delete file %s is for %s, but is recorded in another partition", f.path, f.target)
 	}
 	return nil
 }

@@ -77,13 +77,18 @@ func (e *Entry) Path() []byte { return e.bytes(filePath) }
 
 // Format returns the file's format in lower case.
 func (e *Entry) Format() string {
-	written := e.bytes(fileFormat)
-	for _, known := range [...]string{"parquet", "orc", "avro", "puffin"} {
-		if len(written) == len(known) && bytes.EqualFold(written, []byte(known)) {
-			return known
-		}
+	switch written := e.bytes(fileFormat); string(written) {
+	case "PARQUET", "parquet":
+		return "parquet"
+	case "ORC", "orc":
+		return "orc"
+	case "AVRO", "avro":
+		return "avro"
+	case "PUFFIN", "puffin":
+		return "puffin"
+	default:
+		return string(bytes.ToLower(written))
 	}
-	return string(bytes.ToLower(written))
 }
 
 // RecordCount returns the number of rows. Some old writers gave -1 for unknown.

@@ -109,8 +109,15 @@ func (r *record) small(s slot) int {
 
 // bytes returns a string or a bytes field, or nil if it is absent.
 func (r *record) bytes(s slot) []byte {
-	b, _ := avro.Bytes(r.raw(s), 0)
-	return b
+	if !r.present.has(s) {
+		return nil
+	}
+	// The walk has checked the length, so it only needs passing.
+	start, end := r.spans[s&31].start, r.spans[s&31].end
+	for r.block[start] >= 0x80 {
+		start++
+	}
+	return r.block[start+1 : end]
 }
 
 // Long is an integer that may be null. A null one has an N of 0.

@@ -22,6 +22,9 @@ func (c Columns) has(id int64) bool {
 	return found
 }
 
+// rareFields are those that a data file hardly ever has.
+const rareFields slots = 1<<equalityIDs | 1<<keyMetadata | 1<<referencedDataFile | 1<<contentOffset | 1<<contentSize
+
 // AppendFile appends the entry's file in the ABI's form. tuple is the encoded
 // partition, and offsets are from [Entry.SplitOffsets].
 func (e *Entry) AppendFile(dst, tuple []byte, offsets []int64, stats Columns) []byte {
@@ -31,10 +34,14 @@ func (e *Entry) AppendFile(dst, tuple []byte, offsets []int64, stats Columns) []
 	dst = abi.AppendInt(abi.AppendInt(dst, e.RecordCount()), e.FileSize())
 	dst = e.FileSequenceNumber().AppendTo(e.DataSequenceNumber().AppendTo(dst))
 	dst = e.SortOrderID().AppendTo(e.FirstRowID.AppendTo(dst))
-	dst = AppendLongs(AppendLongs(dst, offsets), e.EqualityIDs())
-	dst = AppendOptional(dst, e.KeyMetadata(), abi.AppendBytes)
-	dst = AppendOptional(dst, e.ReferencedDataFile(), abi.AppendString)
-	dst = e.ContentSize().AppendTo(e.ContentOffset().AppendTo(dst))
+	if dst = AppendLongs(dst, offsets); e.present&rareFields == 0 {
+		dst = abi.AppendNil(abi.AppendNil(abi.AppendNil(abi.AppendNil(abi.AppendNil(dst)))))
+	} else {
+		dst = AppendLongs(dst, e.EqualityIDs())
+		dst = AppendOptional(dst, e.KeyMetadata(), abi.AppendBytes)
+		dst = AppendOptional(dst, e.ReferencedDataFile(), abi.AppendString)
+		dst = e.ContentSize().AppendTo(e.ContentOffset().AppendTo(dst))
+	}
 	if !stats.All && len(stats.IDs) == 0 {
 		return abi.AppendNil(dst)
 	}
@@ -58,11 +65,7 @@ func AppendLongs(dst []byte, numbers []int64) []byte {
 	if len(numbers) == 0 {
 		return abi.AppendNil(dst)
 	}
-	dst = abi.AppendArray(dst, len(numbers))
-	for _, n := range numbers {
-		dst = abi.AppendInt(dst, n)
-	}
-	return dst
+	return abi.AppendInts(dst, numbers)
 }
 
 // AppendMetric appends a metric as a msgpack map, or nil if the entry has none.

@@ -20,7 +20,7 @@ type deleteLoader struct {
 	partitions manifests.PerPartition[*deletePartition]
 	// rows tests the files' metrics.
 	rows    *pruning.Pruner
-	files   []deletes.File
+	files   deletes.Lister
 	out     *steps.Batch
 	encoded abi.Raw
 	offsets []int64
@@ -31,12 +31,13 @@ type deletePartition struct {
 	key string
 }
 
-func (p *planner) indexDeletes(all []*manifests.File) (*deletes.Index, error) {
+func (p *planner) listDeletes(all []*manifests.File) (deletes.List, error) {
 	opened, err := p.pruneManifests(all)
 	if err != nil {
-		return nil, err
+		return deletes.List{}, err
 	}
 	l := &deleteLoader{planner: p, rows: p.pruner, out: p.host.NewBatch(abi.StepDeleteFiles)}
+	l.files.Column = func(id int) *types.Column { return p.table.Column(p.job.schema, id) }
 	if p.ignoreResiduals {
 		// The caller will read rows that the filter rejects, so their deletes matter.
 		l.rows = pruning.New(expressions.Constant(true), p.host.Work)
@@ -53,11 +54,7 @@ func (p *planner) indexDeletes(all []*manifests.File) (*deletes.Index, error) {
 	if err == nil {
 		err = l.out.Flush()
 	}
-	if err != nil {
-		return nil, err
-	}
-	index, err := deletes.NewIndex(l.files, p.host.Work)
-	return index, p.table.Blame(err)
+	return l.files.List, err
 }
 
 func (l *deleteLoader) visit(e *manifests.Entry) error {
@@ -77,17 +74,17 @@ func (l *deleteLoader) visit(e *manifests.Entry) error {
 	if e.DataSequenceNumber() == manifests.Some(0) {
 		return nil // Deletes came with version 2, whose commits start at 1.
 	}
-	f, err := deletes.Describe(e, p.key, &l.rows.Metrics, func(id int) *types.Column { return l.table.Column(l.job.schema, id) })
+	kind, err := l.files.Add(e, p.key)
 	if err != nil {
 		return err
 	}
-	l.files = append(l.files, f)
-	if l.count(f.Kind); l.skips != nil {
+	if l.count(kind); l.skips != nil {
 		return nil
 	}
 	stats := manifests.Columns{IDs: []int64{manifests.FilePathID}}
 	if e.Content == manifests.EqualityDeletes {
-		stats.IDs = slices.Sorted(slices.Values(e.EqualityIDs()))
+		stats.IDs = e.EqualityIDs()
+		slices.Sort(stats.IDs)
 	}
 	l.offsets = e.SplitOffsets(l.offsets)
 	l.encoded = e.AppendFile(l.encoded[:0], p.encoded, l.offsets, stats)

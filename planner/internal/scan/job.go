@@ -16,11 +16,14 @@ type job struct {
 	schema  *types.Schema
 	specs   partition.Specs
 	filter  *expressions.Expr
-	deletes *deletes.Index
+	deletes deletes.List
 }
 
 // settings are the parts of a job that are plain data.
 type settings struct {
+	// MetadataLocation is blamed for a fault that lies in no one manifest.
+	MetadataLocation string `json:"metadata-location"`
+
 	Kind            abi.ScanKind      `json:"kind"`
 	Output          abi.Output        `json:"output"`
 	Filters         []string          `json:"filters"`
@@ -39,24 +42,26 @@ type jobHeader struct {
 	Settings settings            `json:"settings"`
 	Schema   abi.Schema          `json:"schema"`
 	Specs    []abi.PartitionSpec `json:"specs"`
+	// DeleteFiles counts the list that follows the header.
+	DeleteFiles int `json:"delete-files"`
 }
 
 func (j *job) encode() ([]byte, error) {
-	header := jobHeader{Settings: j.settings, Schema: j.schema.ToABI()}
+	header := jobHeader{Settings: j.settings, Schema: j.schema.ToABI(), DeleteFiles: j.deletes.Count}
 	for _, spec := range j.specs {
 		header.Specs = append(header.Specs, spec.ToABI())
 	}
 	encoded, err := abi.Append(nil, header)
-	return abi.AppendList(encoded, j.deletes.Files, deletes.Append), err
+	return append(encoded, j.deletes.Data...), err
 }
 
 func decodeJob(host *steps.Host, context []byte) (j *job, err error) {
-	r := abi.NewReader(context)
 	var header jobHeader
-	if err := abi.Unmarshal(r.Raw(), &header); err != nil {
+	encoded := abi.NewReader(context).Raw()
+	if err := abi.Unmarshal(encoded, &header); err != nil {
 		return nil, err
 	}
-	j = &job{settings: header.Settings}
+	j = &job{settings: header.Settings, deletes: deletes.List{Count: header.DeleteFiles, Data: context[len(encoded):]}}
 	for _, s := range header.Specs {
 		spec, err := partition.SpecFromABI(s)
 		if err != nil {
@@ -67,17 +72,7 @@ func decodeJob(host *steps.Host, context []byte) (j *job, err error) {
 	if j.schema, err = types.SchemaFromABI(header.Schema); err != nil {
 		return nil, err
 	}
-	if j.filter, err = Bind(host, j.schema, j.CaseSensitive, j.Filters...); err != nil {
-		return nil, err
-	}
-	files := abi.ReadList(r, func(r *abi.Reader) deletes.File {
-		host.Work(1000)
-		return deletes.Read(r)
-	})
-	if r.Err() != nil {
-		return nil, r.Err()
-	}
-	j.deletes, err = deletes.NewIndex(files, host.Work)
+	j.filter, err = Bind(host, j.schema, j.CaseSensitive, j.Filters...)
 	return j, err
 }
 
@@ -94,7 +89,10 @@ func (s *ShardRunner) Run(host *steps.Host, reader *manifests.Reader, request ab
 		if err != nil {
 			return err
 		}
-		s.worker = newWorker(host, reader, j, func(partial []byte) error { return host.Emit(abi.StepPartial, abi.Bin(partial)) })
+		emit := func(partial []byte) error { return host.Emit(abi.StepPartial, abi.Bin(partial)) }
+		if s.worker, err = newWorker(host, reader, j, emit); err != nil {
+			return err
+		}
 	}
 	if s.worker == nil {
 		return abi.Errorf(abi.CodeInvalidArgument, "run_shard needs a context, since this instance holds none")

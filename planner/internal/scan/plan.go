@@ -54,7 +54,7 @@ func Plan(table *tables.Table, request abi.PlanRequest) (result abi.PlanResult, 
 	if err != nil {
 		return result, err
 	}
-	if p.job.deletes, err = p.indexDeletes(deletes); err != nil {
+	if p.job.deletes, err = p.listDeletes(deletes); err != nil {
 		return result, err
 	}
 	if p.job.GroupBy, err = p.groupingKey(opened); err != nil {
@@ -76,7 +76,8 @@ func Plan(table *tables.Table, request abi.PlanRequest) (result abi.PlanResult, 
 func (p *planner) prepare(request abi.PlanRequest) (err error) {
 	schema := p.selector.Schema
 	p.job = &job{schema: schema, specs: p.table.Specs(schema), settings: settings{
-		Kind: p.kind, Output: cmp.Or(request.Output, abi.OutputFiles), Incremental: p.span != nil,
+		MetadataLocation: p.table.Source.MetadataLocation,
+		Kind:             p.kind, Output: cmp.Or(request.Output, abi.OutputFiles), Incremental: p.span != nil,
 		Filters: p.filters, CaseSensitive: !p.ignoreCase, IgnoreResiduals: p.ignoreResiduals,
 		SkipLimit: *cmp.Or(request.SkipLimit, new(int64(math.MaxInt64))),
 	}}

@@ -34,7 +34,11 @@ func (p *planner) runShards(shards [][]*manifests.File) error {
 	}
 	run := p.join()
 	if !forked {
-		run = newWorker(p.host, p.table.Reader, p.job, p.merge).run
+		w, err := newWorker(p.host, p.table.Reader, p.job, p.merge)
+		if err != nil {
+			return err
+		}
+		run = w.run
 	}
 	done, total := 0, 0
 	for _, shard := range shards {

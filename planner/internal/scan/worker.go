@@ -26,6 +26,7 @@ type worker struct {
 	reader  *manifests.Reader
 	partial func([]byte) error
 
+	index      *deletes.Index
 	pruner     *pruning.Pruner
 	ordinals   map[int64]int
 	residuals  map[*partition.Spec]*specResiduals
@@ -54,8 +55,15 @@ type specResiduals struct {
 	indexes map[expressions.Verdicts]int
 }
 
-func newWorker(host *steps.Host, reader *manifests.Reader, j *job, partial func([]byte) error) *worker {
-	w := &worker{job: j, host: host, reader: reader, partial: partial, pruner: pruning.New(j.filter, host.Work), ordinals: map[int64]int{}}
+func newWorker(host *steps.Host, reader *manifests.Reader, j *job, partial func([]byte) error) (*worker, error) {
+	index, err := deletes.NewIndex(j.deletes, host.Work)
+	if err != nil {
+		return nil, fault.In(j.MetadataLocation, err)
+	}
+	w := &worker{
+		job: j, host: host, reader: reader, partial: partial,
+		index: index, pruner: pruning.New(j.filter, host.Work), ordinals: map[int64]int{},
+	}
 	for ordinal, id := range j.Changes {
 		w.ordinals[id] = ordinal
 	}
@@ -69,7 +77,7 @@ func newWorker(host *steps.Host, reader *manifests.Reader, j *job, partial func(
 	if j.Output == abi.OutputExplanation {
 		w.explainer = newFileExplainer(w)
 	}
-	return w
+	return w, nil
 }
 
 // run plans one shard. It numbers residuals afresh, so that it does not matter
@@ -144,12 +152,14 @@ func (w *worker) plan(e *manifests.Entry, p *partitionPlan) (err error) {
 	if t.Length = t.FileSize; e.Content == manifests.PositionDeletes && e.Format() == "puffin" && e.ContentSize().Set {
 		t.Length = max(e.ContentSize().N, 0)
 	}
-	if w.matches, err = w.deletes.Match(w.matches[:0], e, p.deletes, &w.pruner.Metrics); err != nil {
-		return err
+	if !w.index.Empty() {
+		if w.matches, err = w.index.Match(w.matches[:0], e, p.deletes, &w.pruner.Metrics); err != nil {
+			return err
+		}
 	}
 	t.DeleteCount, t.DeleteBytes = int64(len(w.matches)), 0
 	for _, i := range w.matches {
-		t.DeleteBytes += w.deletes.Files[i].Size
+		t.DeleteBytes += w.index.Size(i)
 	}
 	w.totals.addTask(t)
 	if w.Output == abi.OutputExplanation {
@@ -157,7 +167,7 @@ func (w *worker) plan(e *manifests.Entry, p *partitionPlan) (err error) {
 	}
 	t.Residual, t.Key, t.Offsets = p.residual, p.groupKey, e.SplitOffsets(t.Offsets)
 	t.File = e.AppendFile(t.File[:0], p.encoded, t.Offsets, w.Stats)
-	t.Deletes = abi.AppendList(t.Deletes[:0], w.matches, abi.AppendInt)
+	t.Deletes = abi.AppendInts(t.Deletes[:0], w.matches)
 	t.Change = w.appendChange(t.Change[:0], e)
 	w.host.Work(4 * len(t.File))
 	if w.Output == abi.OutputFiles {
@@ -185,8 +195,8 @@ func (w *worker) complete(p *partitionPlan) {
 	p.groupKey = abi.AppendList(nil, w.GroupBy, func(dst []byte, fieldID int) []byte {
 		return p.tuple.AppendValue(dst, p.tuple.Spec.Position(fieldID))
 	})
-	if len(w.deletes.Files) > 0 {
-		p.deletes = w.deletes.Partition(p.tuple.Key())
+	if !w.index.Empty() {
+		p.deletes = w.index.Partition(p.tuple.Key())
 	}
 	if w.Output != abi.OutputExplanation {
 		p.residual = w.residualOf(p.tuple)

@@ -74,7 +74,7 @@ func AppendForPacking(dst []byte, t *Task) []byte {
 	for _, n := range [...]int64{int64(t.Residual), t.DeleteCount, t.DeleteBytes, t.FileSize, t.RecordCount, t.Length} {
 		dst = abi.AppendInt(dst, n)
 	}
-	return abi.AppendList(abi.AppendBool(dst, t.Splittable), t.Offsets, abi.AppendInt)
+	return abi.AppendInts(abi.AppendBool(dst, t.Splittable), t.Offsets)
 }
 
 // readForPacking returns a task that aliases nothing, since bins outlive batches.
