@@ -1,6 +1,7 @@
 package abi
 
 import (
+	"encoding/binary"
 	"iter"
 	"math"
 )
@@ -49,9 +50,13 @@ func (r *Reader) Bool() bool { return r.expect(familyBool) != 0 }
 
 // Int reads an integer of any width.
 func (r *Reader) Int() int64 {
-	if r.pos < len(r.data) && r.data[r.pos] < mpFixMap {
+	switch rest := r.data[r.pos:]; {
+	case len(rest) > 0 && rest[0] < mpFixMap:
 		r.pos++
-		return int64(r.data[r.pos-1])
+		return int64(rest[0])
+	case len(rest) > 4 && rest[0] == mpInt32:
+		r.pos += 5
+		return int64(int32(binary.BigEndian.Uint32(rest[1:])))
 	}
 	return r.expect(familyInt)
 }
@@ -91,12 +96,12 @@ func (r *Reader) Keys() iter.Seq[[]byte] {
 }
 
 // Skip passes over one value, checking it whole.
-func (r *Reader) Skip() { r.skip(0) }
+func (r *Reader) Skip() { r.skip(1, 0) }
 
 // Raw is [Reader.Skip], returning the value's bytes.
 func (r *Reader) Raw() []byte {
 	start := r.pos
-	r.skip(0)
+	r.skip(1, 0)
 	return r.data[start:r.pos:r.pos]
 }
 
@@ -105,7 +110,10 @@ func (r *Reader) Raw() []byte {
 func (r *Reader) Value() any { return r.value(0) }
 
 func (r *Reader) value(depth int) any {
-	f, n := r.nested(depth)
+	if depth > maxDepth {
+		r.Fail("nested too deeply")
+	}
+	f, n := r.head()
 	switch f {
 	case familyBool:
 		return n != 0
@@ -151,20 +159,44 @@ func (r *Reader) mapValue(n int64, depth int) any {
 	return byID
 }
 
-func (r *Reader) skip(depth int) {
-	switch f, n := r.nested(depth); f {
-	case familyStr, familyBin:
-		r.take(int(n))
-	case familyMap:
-		n *= 2
-		fallthrough
-	case familyArray:
-		for ; n > 0 && r.err == nil; n-- {
-			r.skip(depth + 1)
+// skip passes count values. Hosts check each step whole, so most take no call.
+func (r *Reader) skip(count int64, depth int) {
+	if depth > maxDepth && count > 0 {
+		r.Fail("nested too deeply")
+	}
+	for ; count > 0 && r.err == nil; count-- {
+		if r.pos < len(r.data) {
+			if size := int(plainSizes[r.data[r.pos]]); size > 0 && size <= len(r.data)-r.pos {
+				r.pos += size
+				continue
+			}
 		}
-	default:
+		switch f, n := r.head(); f {
+		case familyStr, familyBin:
+			r.take(int(n))
+		case familyMap:
+			r.skip(2*n, depth+1)
+		case familyArray:
+			r.skip(n, depth+1)
+		default:
+		}
 	}
 }
+
+// plainSizes holds the size of each value that is valid whatever follows its
+// format byte, or else 0.
+var plainSizes = func() (sizes [256]uint8) {
+	for c := range sizes {
+		switch {
+		case c < mpFixMap, c >= mpNegInt, c == mpNil:
+			sizes[c] = 1
+		case c >= mpFixStr && c < mpNil:
+			sizes[c] = uint8(1 + c - mpFixStr)
+		}
+	}
+	sizes[mpInt32], sizes[mpInt64] = 5, 9
+	return sizes
+}()
 
 type family uint8
 
@@ -178,13 +210,6 @@ const (
 	familyArray
 	familyMap
 )
-
-func (r *Reader) nested(depth int) (family, int64) {
-	if depth > maxDepth {
-		r.Fail("nested too deeply")
-	}
-	return r.head()
-}
 
 func (r *Reader) expect(want family) int64 {
 	f, n := r.head()

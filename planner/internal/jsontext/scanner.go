@@ -144,7 +144,9 @@ func (s *Scanner) skip(depth int) {
 				s.skipString()
 				s.expect(':')
 			}
-			s.skip(depth + 1)
+			if s.skip(depth + 1); c == '{' {
+				s.pos = skipPlainMembers(s.text, s.pos)
+			}
 		}
 	case 't':
 		s.skipWord("true")
@@ -155,6 +157,23 @@ func (s *Scanner) skip(depth int) {
 	default:
 		s.skipNumber()
 	}
+}
+
+// skipPlainMembers passes each ,"key":"value" that has no space or escape, with
+// few calls. Snapshot summaries are such runs, and most of a long history.
+func skipPlainMembers(text string, pos int) int {
+	for pos+2 <= len(text) && text[pos] == ',' && text[pos+1] == '"' {
+		keyEnd := nextSpecial(text, pos+2)
+		if keyEnd+3 > len(text) || text[keyEnd:keyEnd+3] != `":"` {
+			break
+		}
+		end := nextSpecial(text, keyEnd+3)
+		if end == len(text) || text[end] != '"' {
+			break
+		}
+		pos = end + 1
+	}
+	return pos
 }
 
 func (s *Scanner) expect(c byte) {

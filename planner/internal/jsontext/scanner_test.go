@@ -52,7 +52,7 @@ func checkAgainstLibrary(t *testing.T, text string) {
 }
 
 func TestAgreesWithLibraryOnEveryEditOfOneByte(t *testing.T) {
-	const document = `{"a":[0,-1.5e+10,true,null,{},[]], "k\u00e9":"é 12345678\"\\\/\b\n\ud83d\ude00\ud83d-\ude00","a":{"b":false}}`
+	const document = `{"a":[0,-1.5e+10,true,null,{},[]], "k\u00e9":"é 12345678\"\\\/\b\n\ud83d\ude00\ud83d-\ude00","a":{"b":false,"c":"d","":""}}`
 	for i := range len(document) {
 		checkAgainstLibrary(t, document[:i])
 		checkAgainstLibrary(t, document[:i]+document[i+1:])

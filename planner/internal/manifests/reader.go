@@ -1,6 +1,9 @@
 package manifests
 
 import (
+	"bytes"
+	"encoding/binary"
+
 	"github.com/iceplan/iceplan/planner/internal/avro"
 	"github.com/iceplan/iceplan/planner/internal/fault"
 	"github.com/iceplan/iceplan/planner/internal/steps"
@@ -17,7 +20,7 @@ type Reader struct {
 }
 
 type compiled struct {
-	schema   string
+	schema   []byte
 	maxDepth int
 	plan     *plan
 }
@@ -43,20 +46,32 @@ func (r *Reader) open(kind *recordKind, file steps.File) (*plan, error) {
 func (r *Reader) planFor(kind *recordKind, schema []byte) (*plan, error) {
 	maxDepth := r.host.Limits.Nesting
 	for i := len(r.recent) - 1; i >= 0; i-- {
-		if c := r.recent[i]; c.plan.kind == kind && c.maxDepth == maxDepth && c.schema == string(schema) {
+		if c := r.recent[i]; c.plan.kind == kind && c.maxDepth == maxDepth && equalWords(c.schema, schema) {
 			return c.plan, nil
 		}
 	}
-	text := string(schema)
-	parsed, err := avro.ParseSchema(text, maxDepth, r.host.Work)
+	parsed, err := avro.ParseSchema(string(schema), maxDepth, r.host.Work)
 	if err != nil {
 		return nil, err
 	}
 	p, err := compile(kind, parsed)
 	if err == nil {
-		r.recent = append(r.recent[max(len(r.recent)+1-mostPlans, 0):], compiled{text, maxDepth, p})
+		r.recent = append(r.recent[max(len(r.recent)+1-mostPlans, 0):], compiled{bytes.Clone(schema), maxDepth, p})
 	}
 	return p, err
+}
+
+// equalWords is [bytes.Equal], which in wasm takes one byte at a time.
+func equalWords(a, b []byte) bool {
+	if len(a) != len(b) {
+		return false
+	}
+	for ; len(a) >= 8 && len(b) >= 8; a, b = a[8:], b[8:] {
+		if binary.LittleEndian.Uint64(a) != binary.LittleEndian.Uint64(b) {
+			return false
+		}
+	}
+	return bytes.Equal(a, b)
 }
 
 // records walks each record of the open file into rec, and calls visit. data
