@@ -56,8 +56,28 @@ type Sleep struct {
 
 // Spill is the body of [StepSpill]: bytes to append to a scratch file.
 type Spill struct {
-	Run  int    `json:"run"`
-	Data []byte `json:"data"`
+	Run  int
+	Data []byte
+}
+
+// AppendTo implements [Appender].
+func (m Spill) AppendTo(dst []byte) []byte {
+	dst = AppendInt(appendKey(AppendMap(dst, 2), "run"), int64(m.Run))
+	return AppendBytes(appendKey(dst, "data"), m.Data)
+}
+
+// ParseFrom implements [Parser].
+func (m *Spill) ParseFrom(r *Reader) {
+	for key := range r.Keys() {
+		switch string(key) {
+		case "run":
+			m.Run = int(r.Int())
+		case "data":
+			m.Data = r.Bytes()
+		default:
+			r.Skip()
+		}
+	}
 }
 
 // Unspill is the body of [StepUnspill], which an [Unspilled] answers.

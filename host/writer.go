@@ -102,7 +102,11 @@ func ability[A any](w *writer, verb, path string) (able A, storePath string, err
 // write gathers a file's parts, so that a store gets it in one atomic request.
 func (w *writer) write(ctx context.Context, part abi.Write) (any, error) {
 	if w.partial.Path == part.Path {
-		part.Data = append(w.partial.Data, part.Data...)
+		gathered := w.partial.Data
+		if len(gathered)+len(part.Data) > cap(gathered) {
+			gathered = slices.Grow(gathered, min(2*len(gathered), int(w.policy.Memory/8))) // append's own steps are small.
+		}
+		part.Data = append(gathered, part.Data...)
 	}
 	w.partial = abi.Write{}
 	switch {

@@ -17,11 +17,15 @@ type mappedRegion struct {
 	committed int
 }
 
+// smallInstance is the memory that stays in small pages, so that idle instances stay small.
+const smallInstance = 32 << 20
+
 func newRegion(limit int) region {
 	reserved, err := unix.Mmap(-1, 0, limit, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANON)
 	if err != nil {
 		return &heapRegion{limit: limit}
 	}
+	preferHugePages(reserved[min(smallInstance, limit):])
 	return &mappedRegion{reserved: reserved}
 }
 

@@ -3,6 +3,7 @@ package spill
 
 import (
 	"os"
+	"slices"
 	"sort"
 )
 
@@ -16,6 +17,7 @@ type Store struct {
 	unlinked bool
 	size     int64
 	runs     map[int][]extent
+	buf      []byte
 }
 
 // extent places a part of a run in the file.
@@ -52,8 +54,11 @@ func (s *Store) length(run int) int64 {
 }
 
 // Read returns up to length bytes of a run from offset, which is not negative.
+// They are valid until the next Read.
 func (s *Store) Read(run int, offset, length int64) ([]byte, error) {
-	data := make([]byte, max(0, min(length, s.length(run)-offset)))
+	size := int(max(0, min(length, s.length(run)-offset)))
+	s.buf = slices.Grow(s.buf[:0], size)
+	data := s.buf[:size]
 	extents := s.runs[run]
 	i := sort.Search(len(extents), func(i int) bool { return extents[i].end > offset })
 	for rest := data; len(rest) > 0; i++ {
