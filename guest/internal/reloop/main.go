@@ -6,7 +6,8 @@
 // An engine then sees each local as live everywhere, and keeps none in a
 // register. reloop turns the jumps back into plain branches, and leaves a
 // dispatch only on the way to the places where a goroutine can resume. It then
-// tidies each block in two ways that wazero, which optimizes little, gains from.
+// tidies each block in two ways that wazero, which optimizes little, gains from,
+// and joins the many small data segments.
 //
 // Program counters keep their values, so the runtime's tables stay true. The
 // input needs its name section, and the output has none without -names.

@@ -11,6 +11,7 @@ const (
 
 	customSection = 0
 	codeSection   = 10
+	dataSection   = 11
 	functionNames = 1 // A subsection of the name section.
 )
 
@@ -19,7 +20,7 @@ type section struct {
 	content []byte
 }
 
-// rewriteModule restructures every function that has Go's dispatch loop.
+// rewriteModule restructures every function that has Go's dispatch loop, and merges the data.
 func rewriteModule(wasm []byte, keepNames bool) ([]byte, error) {
 	sections, err := readSections(wasm)
 	if err != nil {
@@ -34,10 +35,14 @@ func rewriteModule(wasm []byte, keepNames bool) ([]byte, error) {
 		if _, isNames := s.names(); isNames && !keepNames {
 			continue
 		}
-		if s.id == codeSection {
-			if s.content, err = rewriteCode(s.content, names); err != nil {
-				return nil, err
-			}
+		switch s.id {
+		case codeSection:
+			s.content, err = rewriteCode(s.content, names)
+		case dataSection:
+			s.content, err = mergeData(s.content)
+		}
+		if err != nil {
+			return nil, err
 		}
 		out = appendSized(append(out, s.id), s.content)
 	}
