@@ -54,7 +54,7 @@ func TestLiterals(t *testing.T) {
 	type region string
 	encoded, err := json.Marshal(host.In[string, any]("c", []byte{0xca, 0xfe}, math.Inf(-1), true, region("eu"), big.NewInt(7)))
 	require.NoError(t, err)
-	assert.JSONEq(t, `{"type":"in","term":"c","values":["CAFE","-Infinity",true,"eu","7"]}`, string(encoded))
+	assert.JSONEq(t, `{"type":"in","term":"c","values":[{"type":"literal","data-type":"binary","value":"CAFE"},"-Infinity",true,"eu","7"]}`, string(encoded))
 
 	for _, value := range []any{"\xff", (*big.Int)(nil), json.Number("1,2"), []int{1}} {
 		_, err := host.Equal("c", value).MarshalJSON()

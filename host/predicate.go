@@ -144,7 +144,7 @@ func appendLiteral(dst []byte, value any) ([]byte, error) {
 		number, err := json.Marshal(value)
 		return append(dst, number...), err
 	case []byte:
-		return jsonout.Hex(dst, value), nil
+		return append(jsonout.Hex(append(dst, `{"type":"literal","data-type":"binary","value":`...), value), '}'), nil
 	case encoding.TextMarshaler:
 		text, err := value.MarshalText()
 		return jsonout.String(dst, string(text)), err

@@ -183,7 +183,8 @@ function literal(term, value) {
     // UTC without an offset, and midnight as a bare date, fit dates and both kinds of timestamp.
     return value.toISOString().replace(/(T00:00:00\.000)?Z$/, "");
   }
-  if (typeof value === "object" && !(value instanceof Uint8Array)) throw refusal(term, "an object cannot be a value");
+  if (value instanceof Uint8Array) return { type: "literal", "data-type": "binary", value };
+  if (typeof value === "object") throw refusal(term, "an object cannot be a value");
   if (mayBeRounded(value)) throw refusal(term, useBigint(value));
   return value;
 }

@@ -50,7 +50,7 @@ def test_builder_equals_text(sample, built, text):
 @pytest.mark.parametrize(
     ("value", "expected"),
     [
-        (b"\x00\xab", "00AB"),
+        (b"\x00\xab", {"type": "literal", "data-type": "binary", "value": "00AB"}),
         (-math.inf, "-Infinity"),
         (decimal.Decimal("1E+3"), "1000"),
         (uuid.UUID(int=1), "00000000-0000-0000-0000-000000000001"),

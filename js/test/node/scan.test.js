@@ -124,6 +124,18 @@ test("a long list folded in pairs is not deep nesting", async () => {
   assert.equal((await contents(scan)).length, 2);
 });
 
+test("bytes fit a binary column, and are never compared as text", async () => {
+  const table = await runtime.openTable(join(ROOT, "testdata/tables/types"));
+  const resolve = (filter) => table.newScan().filter(filter).resolve();
+  for (const equal of [
+    (column) => filters.equal(column, Uint8Array.of(0x65, 0xff)),
+    (column) => `${column} = X'65ff'`,
+  ]) {
+    assert.equal((await resolve(equal("c_binary"))).filter.text, "c_binary = '65FF'");
+    await assert.rejects(resolve(equal("c_string")), { code: "invalid-filter", message: /decode it/ });
+  }
+});
+
 test("a bad filter says what is wrong", async () => {
   await assert.rejects(sample.newScan().filter("regoin = 'eu'").resolve(), {
     name: "IceplanError",

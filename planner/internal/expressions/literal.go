@@ -22,6 +22,8 @@ const (
 	doubleQuoted
 	// calendar is text for year(), month() or hour(), such as 2024-01.
 	calendar
+	// hexadecimal is known to be bytes, so it must never be compared as text.
+	hexadecimal
 )
 
 // literal stays text until its column is known, so that no digit is lost.
@@ -56,6 +58,8 @@ func (l literal) convert(term *Term) (types.Value, fit, error) {
 
 func advice(term *Term, l literal) string {
 	switch kind := term.Type.Kind; {
+	case l.kind == hexadecimal && kind == types.String:
+		return "; the value is bytes, so decode it to text first"
 	case l.kind == calendar:
 		return "; write a year, a month or an hour as '2024', '2024-01' or '2024-01-15 10'"
 	case kind == types.Int || kind == types.Long:
@@ -85,7 +89,7 @@ func (l literal) as(term *Term) (types.Value, fit) {
 		return calendarUnit(term.Transform, l.text)
 	case l.kind == boolean && t.Kind == types.Boolean:
 		return types.Bool(l.text == "true"), exact
-	case l.kind == boolean:
+	case l.kind == boolean, l.kind == hexadecimal && t.Kind != types.Binary && t.Kind != types.Fixed && t.Kind != types.UUID:
 		return types.Value{}, misfit
 	case t.Kind == types.Decimal:
 		return decimal(l.text, t.Scale)

@@ -154,11 +154,16 @@ func (b Binder) jsonLiterals(o *jsontext.Object, op Op) []literal {
 	literals := make([]literal, len(values))
 	for i, v := range values {
 		b.Work(tokenCost)
+		var dataType string
 		if v.IsObject() {
-			v = v.Object().Get("value")
+			members := v.Object()
+			v = members.Get("value")
+			dataType, _ = members.Get("data-type").Str()
 		}
 		s, isText := v.Str()
 		switch {
+		case isText && dataType == "binary":
+			literals[i] = literal{hexadecimal, s}
 		case isText:
 			literals[i] = literal{text, s}
 		case v.IsNumber():

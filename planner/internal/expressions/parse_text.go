@@ -246,7 +246,10 @@ func (p *textParser) literals() []literal {
 
 func (p *textParser) literal() literal {
 	switch {
-	case p.is("DATE", "TIME", "TIMESTAMP", "TIMESTAMPTZ", "UUID", "DECIMAL", "X") && p.peek().kind == tokenString:
+	case p.is("X") && p.peek().kind == tokenString:
+		p.advance()
+		return literal{hexadecimal, p.advance().text}
+	case p.is("DATE", "TIME", "TIMESTAMP", "TIMESTAMPTZ", "UUID", "DECIMAL") && p.peek().kind == tokenString:
 		p.advance() // The column's type decides how the text is read.
 		fallthrough
 	case p.token.kind == tokenString:

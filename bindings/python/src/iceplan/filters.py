@@ -248,7 +248,7 @@ def _literal(value: Literal) -> object:
         case bool() | int() | float() | str():
             return value
         case bytes():
-            return value.hex().upper()
+            return {"type": "literal", "data-type": "binary", "value": value.hex().upper()}
         case decimal.Decimal():
             return f"{value:f}"
         case uuid.UUID():
