@@ -36,7 +36,7 @@ func (x *BytesIndex) Walk(b []byte, pos int) int {
 			return pos
 		}
 		for count > 0 {
-			// Jumps are dear in wasm, so short items go four to a turn. Those of the
+			// Short items go four to a turn, and share one bounds check. Those of the
 			// first 63 columns, with keys of one byte, take the fewest instructions.
 			for ; count >= 4 && pos <= len(b)-shortWindow; count -= 4 {
 				window := (*[shortWindow]byte)(b[pos:])

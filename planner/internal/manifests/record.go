@@ -17,8 +17,8 @@ type record struct {
 }
 
 // walk notes the fields of the record at pos, and returns the position after
-// it. This is the planner's innermost loop. A jump or a call costs as much as
-// dozens of other instructions in wasm, so numbers and strings take neither.
+// it. This is the planner's innermost loop. A call costs as much as dozens of
+// other instructions in wasm, so numbers and short strings take none.
 func (p *plan) walk(r *record, pos int) int {
 	b := r.block
 	var present slots
