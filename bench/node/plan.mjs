@@ -28,7 +28,8 @@ async function plan() {
   for await (const { file, deletes } of scan.planFiles()) {
     totals.tasks++;
     totals.deletes += deletes.length;
-    totals.digest += deletes.reduce((sum, { path }) => sum + crc32(path), crc32(file.path));
+    const data = crc32(file.path);
+    totals.digest += deletes.reduce((sum, { path }) => sum + ((data ^ crc32(path)) >>> 0), data);
   }
   return totals;
 }

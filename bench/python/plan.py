@@ -44,6 +44,11 @@ PLANNERS: dict[str, Callable[[Path, str | None, int | None], Plan]] = {
 }
 
 
+def digest(data: str, deletes: list[str]) -> int:
+    checksum = zlib.crc32(data.encode())
+    return checksum + sum(checksum ^ zlib.crc32(path.encode()) for path in deletes)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("library", choices=PLANNERS)
@@ -63,13 +68,12 @@ def main() -> None:
         plan = PLANNERS[args.library](args.table.resolve(), args.filter, args.as_of)
         runs_ms.append((time.perf_counter() - started) * 1000)
 
-    paths = [path for data, deletes in plan for path in (data, *deletes)]
     result = {
         "runs-ms": [round(ms, 3) for ms in runs_ms],
         "cold-ms": round(import_ms + runs_ms[0], 3),
         "tasks": len(plan),
-        "deletes": len(paths) - len(plan),
-        "digest": str(sum(zlib.crc32(path.encode()) for path in paths)),
+        "deletes": sum(len(deletes) for _, deletes in plan),
+        "digest": str(sum(digest(data, deletes) for data, deletes in plan)),
     }
     print(json.dumps(result))
 

@@ -70,9 +70,9 @@ func (b *bench) planByCLI(ctx context.Context, cacheDir string) (outcome, error)
 		if err := json.Unmarshal(line, &task); err != nil {
 			return o, fmt.Errorf("the output of iceplan plan: %w", err)
 		}
-		o.AddTask(task.Data.Path)
+		counted := o.AddTask(task.Data.Path)
 		for _, deletes := range task.Deletes {
-			o.AddDelete(deletes.Path)
+			counted.AddDelete(deletes.Path)
 		}
 	}
 	return o, nil

@@ -22,8 +22,10 @@ const (
 	node      = "node"
 	python    = "python"
 	pyIceberg = "pyiceberg"
-	// javaCold is no process of its own, but the first run of each of Java's.
-	javaCold = "java-cold"
+	// A cold contender is no process of its own, but the start and first run of another's.
+	cold        = "-cold"
+	javaCold    = java + cold
+	iceplanCold = iceplan + cold
 )
 
 const pythonRunner = "bindings/python/check"

@@ -167,6 +167,7 @@ var chartBars = []report.Bar{
 	{Contender: iceplan, Label: "iceplan in Go", Ours: true},
 	{Contender: node, Label: "iceplan in Node", Ours: true},
 	{Contender: python, Label: "iceplan in Python", Ours: true},
+	{Contender: iceplanCold, Label: "iceplan in Go, new process", Ours: true},
 	{Contender: java, Label: "Iceberg Java, warmed up"},
 	{Contender: javaCold, Label: "Iceberg Java, new process"},
 	{Contender: icebergGo, Label: "iceberg-go"},

@@ -44,9 +44,11 @@ type entrant struct {
 	// check is the first process, which does one run.
 	check  outcome
 	lastMs float64
-	timed  []float64
-	cold   []float64
-	err    error
+	// withCold says that there is a cold Java to compare with.
+	withCold bool
+	timed    []float64
+	cold     []float64
+	err      error
 }
 
 // run adds the timing of each contender whose results were all right, and a
@@ -54,7 +56,7 @@ type entrant struct {
 func (r race) run(field []contender, row *report.Row) map[string]outcome {
 	entrants := make([]*entrant, len(field))
 	for i, c := range field {
-		e := &entrant{contender: c}
+		e := &entrant{contender: c, withCold: slices.ContainsFunc(field, func(c contender) bool { return c.name == java })}
 		e.check, e.err = r.process(e, 1)
 		entrants[i] = e
 	}
@@ -167,8 +169,8 @@ func (e *entrant) timings() []report.Timing {
 	case e.name != java: // One run of Java must not pass for a warm one.
 		timings = append(timings, report.NewTiming(e.name, e.check.RunsMs, e.check.usage))
 	}
-	if e.name == java {
-		timings = append(timings, report.NewTiming(javaCold, e.cold, e.check.usage))
+	if e.name == java || e.name == iceplan && e.withCold {
+		timings = append(timings, report.NewTiming(e.name+cold, e.cold, e.check.usage))
 	}
 	return timings
 }

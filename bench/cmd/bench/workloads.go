@@ -86,7 +86,7 @@ func (b *bench) racePeers(ctx context.Context, row *report.Row, t table, ask que
 	checks, err := b.race(ctx, row, j, true, append(others, iceplan, native, icebergGo, java)...)
 	row.AddSpeedup(iceplan, icebergGo, want.icebergGo)
 	row.AddSpeedup(iceplan, java, want.java)
-	row.AddSpeedup(iceplan, javaCold, 0)
+	row.AddSpeedup(iceplanCold, javaCold, 0)
 	row.AddSpeedup(iceplan, native, 0)
 	return checks, err
 }
@@ -119,7 +119,8 @@ func sortedRewrite(ctx context.Context, b *bench, row *report.Row) error {
 	checks, err := b.racePeers(ctx, row, rewriteTable, byRegion, targets{5, 2})
 	for _, name := range []string{iceplan, icebergGo, java} {
 		if check, ok := checks[name]; ok {
-			row.Add(report.Figure{What: "Manifests written by " + name, Value: float64(check.ManifestBytes) / (1 << 20), Unit: "MiB"})
+			row.Add(report.Figure{What: "Manifests left by " + name, Value: float64(check.Manifests), Unit: "files"})
+			row.Add(report.Figure{What: "Size of the manifests of " + name, Value: float64(check.ManifestBytes) / (1 << 20), Unit: "MiB"})
 		}
 	}
 	if ours, theirs := checks[iceplan].ManifestBytes, checks[icebergGo].ManifestBytes; ours > 0 && theirs > 0 {

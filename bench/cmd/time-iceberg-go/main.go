@@ -50,10 +50,10 @@ func (contender) Plan(ctx context.Context, job timer.Job) (result timer.Result, 
 		if task.Start > 0 {
 			continue // Its PlanFiles also splits large files, which the others leave for later.
 		}
-		result.AddTask(task.File.FilePath())
+		counted := result.AddTask(task.File.FilePath())
 		for _, files := range [][]iceberg.DataFile{task.DeleteFiles, task.EqualityDeleteFiles, task.DeletionVectorFiles} {
 			for _, file := range files {
-				result.AddDelete(file.FilePath())
+				counted.AddDelete(file.FilePath())
 			}
 		}
 	}

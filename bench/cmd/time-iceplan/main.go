@@ -45,9 +45,9 @@ func (c contender) Plan(ctx context.Context, job timer.Job) (result timer.Result
 		if err != nil {
 			return result, err
 		}
-		result.AddTask(task.File.Path)
+		counted := result.AddTask(task.File.Path)
 		for _, file := range task.Deletes {
-			result.AddDelete(file.Path)
+			counted.AddDelete(file.Path)
 		}
 	}
 	result.FilesRead = c.store.filesRead()

@@ -30,10 +30,10 @@ func (c *taskCounter) handle(kind abi.Kind, body []byte) (any, error) {
 
 func (c *taskCounter) task(r *abi.Reader) {
 	n := r.Array()
-	c.plan.AddTask(filePath(r))
+	task := c.plan.AddTask(filePath(r))
 	skip(r, 3) // Start, length and residual.
 	for range r.Array() {
-		c.plan.AddDelete(c.deletes[r.Int()])
+		task.AddDelete(c.deletes[r.Int()])
 	}
 	skip(r, n-5)
 }

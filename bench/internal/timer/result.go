@@ -27,20 +27,28 @@ type Output struct {
 type Plan struct {
 	Tasks   int64 `json:"tasks"`
 	Deletes int64 `json:"deletes"`
-	// Digest is the sum of the CRC-32 of every path.
+	// Digest sums the CRC-32 of every path. A delete's is XORed with its data file's.
 	Digest uint64 `json:"digest,string"`
 }
 
 // AddTask counts a task by the path of its data file.
-func (p *Plan) AddTask(path string) {
+func (p *Plan) AddTask(path string) Task {
+	task := Task{p, checksum(path)}
 	p.Tasks++
-	p.Digest += checksum(path)
+	p.Digest += task.checksum
+	return task
 }
 
-// AddDelete counts a delete file, once for each task that it applies to.
-func (p *Plan) AddDelete(path string) {
-	p.Deletes++
-	p.Digest += checksum(path)
+// Task is a task that was counted.
+type Task struct {
+	plan     *Plan
+	checksum uint64
+}
+
+// AddDelete counts a delete file that applies to the task.
+func (t Task) AddDelete(path string) {
+	t.plan.Deletes++
+	t.plan.Digest += t.checksum ^ checksum(path)
 }
 
 func (p Plan) String() string {

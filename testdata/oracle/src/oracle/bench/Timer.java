@@ -93,10 +93,11 @@ public final class Timer {
     try (CloseableIterable<FileScanTask> plan = scan.planFiles()) {
       for (FileScanTask task : plan) {
         tasks++;
-        digest += checksum(task.file());
+        long data = checksum(task.file());
+        digest += data;
         for (DeleteFile delete : task.deletes()) {
           deletes++;
-          digest += checksum(delete);
+          digest += data ^ checksum(delete);
         }
       }
     }
