@@ -1,7 +1,7 @@
 // Package planner holds all of iceplan's Iceberg logic, behind the ABI of
 // docs/abi.md. It is plain Go with no I/O, clock, randomness or concurrency, so
 // it is tested and fuzzed natively. Programs reach it through the wasm module,
-// by way of package host.
+// by way of package host: this package's Go API is not a promise.
 package planner
 
 import (
