@@ -60,7 +60,7 @@ def test_ctrl_c_interrupts_a_wait(sample):
     def interrupt(_, path):
         if path.endswith(data) and not release.is_set():
             os.kill(os.getpid(), signal.SIGINT)
-            release.wait()
+            release.wait(60)
 
     scan = sharded(SAMPLE, {"file": Hooked(before=interrupt)})
     try:
