@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/iceplan/iceplan/host"
+	"github.com/iceplan/iceplan/host/internal/remote"
 	"github.com/iceplan/iceplan/host/storage"
 	"github.com/iceplan/iceplan/host/storage/s3"
 	"github.com/iceplan/iceplan/internal/storagetest"
@@ -97,16 +99,19 @@ func TestCreateAfterAnUncertainAttempt(t *testing.T) {
 	racing := func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 		storagetest.Fail(w, http.StatusConflict, "ConditionalRequestConflict")
 	}
+	alwaysLost := slices.Repeat([]storagetest.Fault{storagetest.LoseReply}, remote.Attempts)
 	for name, c := range map[string]struct {
 		theirs string
 		faults []storagetest.Fault
 		want   error
 	}{
-		"ours was applied":    {"", []storagetest.Fault{storagetest.LoseReply}, nil},
-		"ours was not":        {"", []storagetest.Fault{racing}, nil},
-		"theirs was applied":  {"mine", []storagetest.Fault{storagetest.LoseReply}, host.ErrAlreadyExists},
-		"theirs starts alike": {"ours and more", []storagetest.Fault{storagetest.LoseReply}, host.ErrAlreadyExists},
-		"cannot tell":         {"", []storagetest.Fault{storagetest.LoseReply, pass, storagetest.Status(http.StatusNotFound)}, host.ErrStorage},
+		"ours was applied":     {"", []storagetest.Fault{storagetest.LoseReply}, nil},
+		"ours was not":         {"", []storagetest.Fault{racing}, nil},
+		"theirs was applied":   {"mine", []storagetest.Fault{storagetest.LoseReply}, host.ErrAlreadyExists},
+		"theirs starts alike":  {"ours and more", []storagetest.Fault{storagetest.LoseReply}, host.ErrAlreadyExists},
+		"ours, and no reply":   {"", alwaysLost, nil},
+		"theirs, and no reply": {"mine", alwaysLost, host.ErrAlreadyExists},
+		"cannot tell":          {"", []storagetest.Fault{storagetest.LoseReply, pass, storagetest.Status(http.StatusNotFound)}, host.ErrStorage},
 	} {
 		t.Run(name, func(t *testing.T) {
 			server, store := newStore(t, nil)

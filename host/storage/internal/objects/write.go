@@ -67,19 +67,22 @@ func (s *Store) Create(ctx context.Context, path string, data []byte) error {
 }
 
 // create makes a conditional put. A retry can collide with an earlier attempt
-// whose reply was lost, and then the content tells whose file it is.
+// whose reply was lost, and a store that refuses a large put may just hang up.
+// The content then tells whose file it is.
 func (s *Store) create(ctx context.Context, o object, data []byte) error {
 	attempts := 0
 	err := s.do(ctx, o, func(b *Bucket) error {
 		attempts++
 		return b.put(ctx, o.key, data, true)
 	})
-	if attempts == 1 || !errors.Is(err, errExists) {
+	if attempts == 1 || err == nil {
 		return err
 	}
-	switch found, size, err := s.read(ctx, o, 0, int64(len(data))); {
-	case err != nil:
-		return abi.Errorf(abi.CodeStorage, "it exists after a failed attempt, and cannot be read back: %v", err)
+	switch found, size, readErr := s.read(ctx, o, 0, int64(len(data))); {
+	case readErr != nil && errors.Is(err, errExists):
+		return abi.Errorf(abi.CodeStorage, "it exists after a failed attempt, and cannot be read back: %v", readErr)
+	case readErr != nil:
+		return err
 	case size == int64(len(data)) && bytes.Equal(found, data):
 		return nil
 	default:
