@@ -8,6 +8,10 @@ define build-wasm
 		go build -buildmode=c-shared -trimpath -buildvcs=false -ldflags='-w -buildid=' -o .cache/linked.wasm ./guest
 	go run ./guest/internal/reloop .cache/linked.wasm $(1)
 endef
+# The tag leaves out the gRPC transport of Google's SDK, which we never use.
+TAGS := disable_grpc_modules
+# The linter runs vet. A second pass over the cloud SDKs would take minutes.
+GO_TEST := go test -vet=off -tags $(TAGS)
 LINT_VERSION := v2.15.0
 LINT := .cache/golangci-lint-$(LINT_VERSION)/golangci-lint
 NODE_MODULES := node_modules/.package-lock.json
@@ -17,9 +21,8 @@ NODE_MODULES := node_modules/.package-lock.json
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-12s %s\n", $$1, $$2 }' Makefile
 
-# The tag leaves out the gRPC transport of Google's SDK, which we never use.
 build: ## Write bin/iceplan
-	go build -tags disable_grpc_modules -ldflags='-s -w' -o bin/iceplan ./host/cmd/iceplan
+	go build -tags $(TAGS) -ldflags='-s -w' -o bin/iceplan ./host/cmd/iceplan
 
 demo: build ## Plan the sample table with a filter
 	bin/iceplan plan testdata/tables/sample --filter "ts >= '2024-01-20' AND region = 'eu' AND amount > 500"
@@ -28,7 +31,7 @@ viewer: $(NODE_MODULES) ## Serve the metadata viewer
 	npm run viewer
 
 test: $(NODE_MODULES) ## Run the Go and JavaScript tests
-	go test ./...
+	$(GO_TEST) ./...
 	npm test
 
 wasm: ## Rebuild the module from abi, planner and guest
@@ -40,18 +43,16 @@ check-wasm: ## Check that the module equals a rebuild
 
 lint: $(LINT) $(NODE_MODULES) ## Lint and type-check every language (needs Python)
 	go mod tidy -diff
-	go vet -tags integration ./...
-	GOOS=wasip1 GOARCH=wasm go vet ./abi/... ./guest
-	$(LINT) run --build-tags integration ./...
+	$(LINT) run --build-tags $(TAGS),integration ./...
 	GOOS=wasip1 GOARCH=wasm $(LINT) run ./guest
-	cd bench && ../$(LINT) run ./... && go test ./...
-	@! go list -deps ./host/... | grep iceplan/planner || { echo "the host must reach the planner only through the module"; exit 1; }
+	cd bench && ../$(LINT) run ./... && $(GO_TEST) ./...
+	@! go list -tags $(TAGS) -deps ./host/... | grep iceplan/planner || { echo "the host must reach the planner only through the module"; exit 1; }
 	npm run lint
 	bindings/python/check lint
 
 # The packages that wrap a cloud SDK or a database are left out: those take minutes to compile.
 race: ## Run the Go host's tests under the race detector
-	go test -race ./host ./host/internal/... ./host/storage ./host/catalog/rest ./examples/...
+	$(GO_TEST) -race ./host ./host/internal/... ./host/storage ./host/catalog/rest ./examples/...
 
 conformance: ## Compare with Java and PyIceberg on random tables (needs Java, Maven and Python)
 	testdata/oracle/conformance
@@ -65,7 +66,7 @@ packages: $(NODE_MODULES) ## Test the Python package, the viewer and installs (n
 
 integration: ## Test against real servers and Spark, on loopback (needs Java, Python and micromamba)
 	integration/run
-	go test -tags integration -count=1 ./examples/plan-service
+	go test -vet=off -tags $(TAGS),integration -count=1 ./examples/plan-service
 	bindings/python/check spark
 
 bench: $(NODE_MODULES) ## Race other planners; see bench/README.md for BENCH_FLAGS
