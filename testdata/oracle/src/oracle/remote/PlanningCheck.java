@@ -4,19 +4,25 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
-import java.util.function.UnaryOperator;
+import oracle.reference.Amendments;
+import oracle.reference.Difference;
+import oracle.reference.Reader;
+import oracle.reference.Reference;
+import oracle.scans.JavaPlanner;
+import oracle.scans.Plan;
+import oracle.scans.Refinement;
+import oracle.scans.Request;
 import oracle.store.SharedTable;
-import oracle.tables.Values;
 import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableScan;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.expressions.Binder;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.inmemory.InMemoryFileIO;
@@ -24,17 +30,13 @@ import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Types.NestedField;
-import org.apache.iceberg.util.DeleteFileSet;
 
-/** Compares the tasks that Java's REST client gets from a server with its own plans. */
+/** Compares the tasks that Java's REST client gets from a server with the {@link Reference}. */
 public final class PlanningCheck {
   private int scans;
   private int tasks;
   private int deletes;
   private int problems;
-
-  /** A scan, and the column that it filters by, if any. */
-  private record Case(String name, NestedField filtered, UnaryOperator<TableScan> refine) {}
 
   private PlanningCheck() {}
 
@@ -60,22 +62,20 @@ public final class PlanningCheck {
   }
 
   private void compare(Table local, Table remote, int limit) throws IOException {
-    Map<String, List<DeleteFile>> unfiltered = new HashMap<>();
-    plan(local.newScan()).forEach(task -> unfiltered.put(task.file().location(), task.deletes()));
-    for (Case scan : cases(local).stream().limit(limit).toList()) {
+    Reader reader = new Reader(local);
+    Amendments differences = new Amendments(EnumSet.allOf(Difference.class));
+    for (Request scan : requests(local).stream().limit(limit).toList()) {
       List<String> want = new ArrayList<>();
-      for (FileScanTask task : plan(scan.refine.apply(local.newScan()))) {
-        DeleteFileSet applied = DeleteFileSet.of(task.deletes());
-        if (scan.filtered != null) {
-          applied.addAll(keyedElsewhere(unfiltered.get(task.file().location()), scan.filtered));
-        }
-        want.add(TaskText.of(local, task, applied));
+      for (Plan.Task task : new Reference(reader, scan, differences).plan().tasks()) {
+        List<DeleteFile> applied = task.task().asFileScanTask().deletes();
+        want.add(TaskText.of(local, task.file(), applied, task.residual()));
         tasks++;
         deletes += applied.size();
       }
       List<String> got = new ArrayList<>();
-      for (FileScanTask task : plan(scan.refine.apply(remote.newScan()))) {
-        got.add(TaskText.of(remote, task, task.deletes()));
+      for (FileScanTask task : plan(remote, scan)) {
+        Expression residual = Binder.bind(remote.schema().asStruct(), task.residual(), true);
+        got.add(TaskText.of(remote, task.file(), task.deletes(), residual));
       }
       Collections.sort(want);
       Collections.sort(got);
@@ -85,7 +85,7 @@ public final class PlanningCheck {
         System.err.printf(
             "%s, %s: %d tasks for %d%n  missing: %s%n  extra:   %s%n",
             local.name(),
-            scan.name,
+            scan.toJson(),
             got.size(),
             want.size(),
             firstNotIn(want, got),
@@ -94,40 +94,35 @@ public final class PlanningCheck {
     }
   }
 
-  /** Gives the deletes that iceplan keeps on purpose: equality-delete-columns, in its docs. */
-  private static List<DeleteFile> keyedElsewhere(List<DeleteFile> files, NestedField filtered) {
-    return files.stream()
-        .filter(file -> file.content() == FileContent.EQUALITY_DELETES)
-        .filter(file -> !file.equalityFieldIds().contains(filtered.fieldId()))
-        .toList();
-  }
-
   private static String firstNotIn(List<String> lines, List<String> others) {
     return lines.stream().filter(line -> !others.contains(line)).findFirst().orElse("none");
   }
 
   /** Gives a scan of each snapshot and ref, and filters on each column at one file's bound. */
-  private static List<Case> cases(Table table) throws IOException {
-    List<Case> cases = new ArrayList<>(List.of(new Case("everything", null, scan -> scan)));
+  private static List<Request> requests(Table table) throws IOException {
+    List<Request> requests = new ArrayList<>(List.of(scan()));
     for (String ref : table.refs().keySet()) {
-      cases.add(new Case("ref " + ref, null, scan -> scan.useRef(ref)));
+      requests.add(scan(Refinement.of("use-ref").with("name", ref)));
     }
     for (Snapshot snapshot : table.snapshots()) {
-      long id = snapshot.snapshotId();
-      cases.add(new Case("snapshot " + id, null, scan -> scan.useSnapshot(id)));
+      requests.add(scan(Refinement.of("use-snapshot").id(snapshot.snapshotId())));
     }
-    List<FileScanTask> files = plan(table.newScan().includeColumnStats());
+    Refinement stats = Refinement.of("include-column-stats");
+    List<FileScanTask> files = plan(table, scan(stats));
     for (NestedField column : table.schema().columns()) {
       if (column.type().isPrimitiveType()) {
         List<String> name = List.of(column.name());
-        cases.add(
-            new Case("stats of " + name, null, scan -> scan.select(name).includeColumnStats(name)));
+        requests.add(scan(Refinement.of("select").with("names", name), stats.with("names", name)));
         for (Expression filter : filters(files, column)) {
-          cases.add(new Case(filter.toString(), column, scan -> scan.filter(filter)));
+          requests.add(scan(Refinement.filter(filter)));
         }
       }
     }
-    return cases;
+    return requests;
+  }
+
+  private static Request scan(Refinement... refinements) {
+    return Request.files("table", refinements);
   }
 
   private static List<Expression> filters(List<FileScanTask> files, NestedField column) {
@@ -146,16 +141,14 @@ public final class PlanningCheck {
     }
     Object bound = bounds.get(bounds.size() / 2);
     Object value = bound instanceof CharSequence text ? text.toString() : bound;
-    // The upper range of a real is left out: iceplan keeps its NaNs on purpose.
     return List.of(
         Expressions.isNull(name),
         Expressions.equal(name, value),
-        Values.isReal(column.type())
-            ? Expressions.lessThanOrEqual(name, value)
-            : Expressions.greaterThanOrEqual(name, value));
+        Expressions.greaterThanOrEqual(name, value));
   }
 
-  private static List<FileScanTask> plan(TableScan scan) throws IOException {
+  private static List<FileScanTask> plan(Table table, Request request) throws IOException {
+    TableScan scan = (TableScan) JavaPlanner.build(table, request);
     List<FileScanTask> tasks = new ArrayList<>();
     try (CloseableIterable<FileScanTask> plan = scan.planFiles()) {
       plan.forEach(tasks::add);

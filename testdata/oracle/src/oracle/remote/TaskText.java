@@ -12,21 +12,21 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.expressions.Binder;
+import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.util.ByteBuffers;
 
 /** Writes a task as a line that is the same whether it was planned here or by a server. */
 final class TaskText {
   private TaskText() {}
 
-  static String of(Table table, FileScanTask task, Collection<DeleteFile> deletes) {
+  static String of(
+      Table table, ContentFile<?> data, Collection<DeleteFile> deletes, Expression residual) {
     return "%s with %s where %s"
         .formatted(
-            fields(table, task.file()),
+            fields(table, data),
             deletes.stream().map(file -> fields(table, file)).sorted().toList(),
-            Binder.bind(table.schema().asStruct(), task.residual(), true));
+            residual);
   }
 
   /** Lists what the protocol carries. Java's JSON writer would refuse a spec that is all void. */
