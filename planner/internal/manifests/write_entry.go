@@ -99,24 +99,26 @@ func (f *Format) AppendExisting(dst []byte, e *Entry, tuple []byte) ([]byte, err
 		dst = appendOptionalLong(appendOptionalLong(dst, e.DataSequenceNumber()), e.FileSequenceNumber())
 		dst = avro.AppendLong(dst, int64(e.Content))
 	}
+	to := splice{out: dst, block: e.block}
 	for s := filePath; s < slotCount; s++ {
 		switch {
 		case !f.written.has(s):
 		case s == partitionTuple:
-			dst = append(dst, tuple...)
+			to.out = append(to.flush(), tuple...)
 		case s == blockSize:
-			dst = avro.AppendLong(dst, 64<<20) // Required, but meaningless.
+			to.out = avro.AppendLong(to.flush(), 64<<20) // Required, but meaningless.
 		case s == firstRowID:
-			dst = appendOptionalLong(dst, e.FirstRowID)
-		case !f.optional.has(s):
-			dst = append(dst, e.raw(s)...)
+			to.out = appendOptionalLong(to.flush(), e.FirstRowID)
 		case e.present.has(s):
-			dst = append(append(dst, avro.Present), e.raw(s)...)
-		default:
-			dst = append(dst, avro.Null)
+			if f.optional.has(s) {
+				to.addByte(avro.Present)
+			}
+			to.addSpan(e.spans[s].start, e.spans[s].end)
+		case f.optional.has(s):
+			to.addByte(avro.Null)
 		}
 	}
-	return dst, nil
+	return to.flush(), nil
 }
 
 func (f *Format) checkLossless(e *Entry) error {

@@ -82,10 +82,13 @@ func (r *run) spill(host *steps.Host, file, budget int) error {
 // checksum is Fletcher's, on words: a CRC is ten times slower in wasm.
 func checksum(b []byte) uint64 {
 	var sum, sumOfSums uint64
-	for ; len(b) >= 16; b = b[16:] {
-		first := sum + binary.LittleEndian.Uint64(b)
-		sum = first + binary.LittleEndian.Uint64(b[8:])
-		sumOfSums += first + sum
+	for ; len(b) >= 32; b = b[32:] {
+		words := (*[32]byte)(b)
+		first := sum + binary.LittleEndian.Uint64(words[:])
+		second := first + binary.LittleEndian.Uint64(words[8:])
+		third := second + binary.LittleEndian.Uint64(words[16:])
+		sum = third + binary.LittleEndian.Uint64(words[24:])
+		sumOfSums += first + second + third + sum
 	}
 	for _, c := range b {
 		sum += uint64(c)

@@ -198,6 +198,10 @@ func (s *sorter) gather(p *sortPartition, e *manifests.Entry) {
 		s.held += frameSize
 	}
 	before := cap(last.entries)
+	if need := len(last.entries) + size; need > before {
+		// Doubling copies each entry less often than the small steps of append.
+		last.entries = append(make([]byte, 0, max(need, min(2*before, frameSize))), last.entries...)
+	}
 	last.entries = avro.AppendBytes(avro.AppendLong(avro.AppendLong(last.entries, e.DataSequenceNumber().N), e.RecordCount()), s.entry)
 	s.held += cap(last.entries) - before
 	g.bytes += int64(len(s.entry))
