@@ -19,6 +19,9 @@ const (
 	OpInspect  Operation = "inspect"
 	OpRewrite  Operation = "rewrite"
 	OpRunShard Operation = "run_shard"
+	OpHealth   Operation = "health"
+	OpVerify   Operation = "verify"
+	OpDiff     Operation = "diff"
 )
 
 // Kind says what a step is.

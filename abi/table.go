@@ -68,7 +68,7 @@ type DescribeRequest struct {
 	SnapshotID *int64 `json:"snapshot-id,omitempty"`
 }
 
-// InspectRequest starts [OpInspect].
+// InspectRequest starts an operation that returns rows: [OpInspect], [OpHealth], [OpVerify] or [OpDiff].
 type InspectRequest struct {
 	Source      Source       `json:"source"`
 	Limits      Limits       `json:"limits"`
@@ -76,6 +76,16 @@ type InspectRequest struct {
 	Refinements []Refinement `json:"refinements,omitempty"`
 	Offset      int64        `json:"offset,omitempty"`
 	Limit       *int64       `json:"limit,omitempty"`
+
+	// Worst is for [OpHealth].
+	Worst int `json:"worst,omitempty"`
+	// DataFiles and AllSnapshots are for [OpVerify].
+	DataFiles    bool `json:"data-files,omitempty"`
+	AllSnapshots bool `json:"all-snapshots,omitempty"`
+	// From, To and Files are for [OpDiff].
+	From  string `json:"from,omitempty"`
+	To    string `json:"to,omitempty"`
+	Files bool   `json:"files,omitempty"`
 }
 
 // Table is the part of table metadata that stays small.

@@ -68,6 +68,15 @@ func plan(uint32) uint64 { return reply(instance.Start(abi.OpPlan)) }
 //go:wasmexport inspect
 func inspect(uint32) uint64 { return reply(instance.Start(abi.OpInspect)) }
 
+//go:wasmexport health
+func health(uint32) uint64 { return reply(instance.Start(abi.OpHealth)) }
+
+//go:wasmexport verify
+func verify(uint32) uint64 { return reply(instance.Start(abi.OpVerify)) }
+
+//go:wasmexport diff
+func diff(uint32) uint64 { return reply(instance.Start(abi.OpDiff)) }
+
 //go:wasmexport rewrite
 func rewrite(uint32) uint64 { return reply(instance.Start(abi.OpRewrite)) }
 

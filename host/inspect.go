@@ -11,10 +11,12 @@ import (
 	"github.com/iceplan/iceplan/host/internal/sandbox"
 )
 
-// Inspection reads a metadata table. Like a scan, it is immutable.
+// Inspection reads rows: a metadata table, or the result of [Table.Health],
+// [Table.Verify] or [Table.Diff]. Like a scan, it is immutable.
 type Inspection struct {
 	table   *Table
 	state   *tableState
+	op      abi.Operation
 	request abi.InspectRequest
 	// err is a filter that could not be encoded.
 	err error
@@ -24,8 +26,13 @@ type Inspection struct {
 // metadata_log_entries, manifests, files, data_files, delete_files, entries,
 // partitions, or an all_ form such as all_manifests. The columns are Java's.
 func (t *Table) Inspect(metadataTable string) Inspection {
+	return t.newInspection(abi.OpInspect, abi.InspectRequest{Table: metadataTable})
+}
+
+func (t *Table) newInspection(op abi.Operation, request abi.InspectRequest) Inspection {
 	state := t.state.Load()
-	return Inspection{table: t, state: state, request: abi.InspectRequest{Source: state.Source, Limits: t.policy.limits(), Table: metadataTable}}
+	request.Source, request.Limits = state.Source, t.policy.limits()
+	return Inspection{table: t, state: state, op: op, request: request}
 }
 
 func (i Inspection) refine(r abi.Refinement) Inspection {
@@ -111,7 +118,7 @@ func (i Inspection) run(ctx context.Context, yield func(Row) bool) ([]Field, err
 		return nil, i.err
 	}
 	var rows rowDecoder
-	err := i.table.call(ctx, abi.OpInspect, i.state, func(ctx context.Context, c *call) error {
+	err := i.table.call(ctx, i.op, i.state, func(ctx context.Context, c *call) error {
 		return c.run(ctx, i.request, nil, func(step sandbox.Step) error { return rows.take(ctx, c, step, yield) })
 	})
 	return rows.columns, err

@@ -55,11 +55,17 @@ func (p *Planner) run(op abi.Operation, message []byte) (any, error) {
 			return table, t.Blame(err)
 		})
 	case abi.OpDescribe:
-		return onTable(p, message, func(t *tables.Table, r abi.DescribeRequest) (any, error) { return nil, inspect.Describe(t, r) })
+		return onTable(p, message, withoutResult(inspect.Describe))
 	case abi.OpPlan:
 		return onTable(p, message, func(t *tables.Table, r abi.PlanRequest) (any, error) { return scan.Plan(t, r) })
 	case abi.OpInspect:
-		return onTable(p, message, func(t *tables.Table, r abi.InspectRequest) (any, error) { return nil, inspect.Inspect(t, r) })
+		return onTable(p, message, withoutResult(inspect.Inspect))
+	case abi.OpHealth:
+		return onTable(p, message, withoutResult(inspect.Health))
+	case abi.OpVerify:
+		return onTable(p, message, withoutResult(inspect.Verify))
+	case abi.OpDiff:
+		return onTable(p, message, withoutResult(inspect.Diff))
 	case abi.OpRewrite:
 		return onTable(p, message, func(t *tables.Table, r abi.RewriteRequest) (any, error) { return rewrite.Rewrite(t, r) })
 	case abi.OpRunShard:
@@ -73,6 +79,11 @@ func (p *Planner) run(op abi.Operation, message []byte) (any, error) {
 		return nil, p.shards.Run(&p.host, p.reader, request)
 	}
 	return nil, abi.Errorf(abi.CodeInvalidArgument, "unknown operation %q", op)
+}
+
+// withoutResult adapts an operation whose output is all in its steps.
+func withoutResult[R any](op func(*tables.Table, R) error) func(*tables.Table, R) (any, error) {
+	return func(t *tables.Table, request R) (any, error) { return nil, op(t, request) }
 }
 
 // onTable decodes a request, loads the table that it names, and runs op.

@@ -36,7 +36,7 @@ func TestImportsAndExports(t *testing.T) {
 	}, slices.Collect(maps.Keys(imports)))
 	assert.Empty(t, compiled.ImportedMemories())
 	assert.ElementsMatch(t, []string{
-		"_initialize", "abi_version", "input", "open", "describe", "plan", "inspect", "rewrite", "run_shard", "resume",
+		"_initialize", "abi_version", "input", "open", "describe", "plan", "inspect", "health", "verify", "diff", "rewrite", "run_shard", "resume",
 	}, slices.Collect(maps.Keys(compiled.ExportedFunctions())))
 }
 

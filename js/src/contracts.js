@@ -93,7 +93,7 @@
  * What one call used.
  *
  * @typedef {object} Usage
- * @property {string} operation `open`, `describe`, `plan`, `inspect` or `rewrite`.
+ * @property {string} operation `open`, `describe`, `plan`, `inspect`, `health`, `verify`, `diff` or `rewrite`.
  * @property {number} duration In milliseconds.
  * @property {number} instances How many took part.
  * @property {number} memory The sum of their sizes.

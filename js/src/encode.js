@@ -61,3 +61,9 @@ export function schema({ schemaId, identifierFieldIds, fields }) {
 function field({ initialDefault, writeDefault, fields, ...rest }) {
   return { ...rest, "initial-default": initialDefault, "write-default": writeDefault, fields: fields?.map(field) };
 }
+
+/** @param {bigint | Date | string | undefined} end */
+export function endOfDiff(end) {
+  if (end === undefined || typeof end === "string") return end;
+  return end instanceof Date ? end.toISOString() : String(snapshotId(end));
+}

@@ -16,18 +16,21 @@ import { asOfTime, filter as encodeFilter, snapshotId } from "./encode.js";
  * @typedef {Record<string, Cell>} Row
  */
 
-/** Reads a metadata table. Like a scan, it is immutable. */
+/** Reads rows: a metadata table, or the result of `health`, `verify` or `diff`. Like a scan, it is immutable. */
 export class Inspection {
   #version;
+  #operation;
   #request;
 
   /**
    * @internal
    * @param {import("./version.js").Version} version
-   * @param {{ table: string, refinements: object[], offset?: number, limit?: number }} request
+   * @param {"inspect" | "health" | "verify" | "diff"} operation
+   * @param {{ refinements?: object[], [key: string]: unknown }} request
    */
-  constructor(version, request) {
+  constructor(version, operation, request) {
     this.#version = version;
+    this.#operation = operation;
     this.#request = request;
   }
 
@@ -98,7 +101,7 @@ export class Inspection {
    * @param {number} rows
    */
   offset(rows) {
-    return new Inspection(this.#version, { ...this.#request, offset: rows });
+    return new Inspection(this.#version, this.#operation, { ...this.#request, offset: rows });
   }
 
   /**
@@ -107,7 +110,7 @@ export class Inspection {
    * @param {number} rows
    */
   limit(rows) {
-    return new Inspection(this.#version, { ...this.#request, limit: rows });
+    return new Inspection(this.#version, this.#operation, { ...this.#request, limit: rows });
   }
 
   /**
@@ -117,7 +120,7 @@ export class Inspection {
    * @returns {Promise<Field[]>}
    */
   columns(options = {}) {
-    return Call.make(this.#version, "inspect", options, async (call) => {
+    return Call.make(this.#version, this.#operation, options, async (call) => {
       /** @type {Field[]} */
       const columns = [];
       const outputs = { columns: (/** @type {unknown} */ body) => columns.push(...decode.list(body, decode.field)) };
@@ -133,7 +136,7 @@ export class Inspection {
    * @returns {AsyncGenerator<Row, void, undefined>}
    */
   rows(options = {}) {
-    return Call.stream(this.#version, "inspect", options, (call, emit) => {
+    return Call.stream(this.#version, this.#operation, options, (call, emit) => {
       /** @type {Field[]} */
       let columns = [];
       /** @type {(cells: unknown[]) => Row} */
@@ -150,7 +153,7 @@ export class Inspection {
 
   /** @param {object} refinement */
   #refine(refinement) {
-    const refinements = [...this.#request.refinements, refinement];
-    return new Inspection(this.#version, { ...this.#request, refinements });
+    const refinements = [...(this.#request.refinements ?? []), refinement];
+    return new Inspection(this.#version, this.#operation, { ...this.#request, refinements });
   }
 }

@@ -28,7 +28,7 @@ func newPathMap[V any](keys int, work func(cost int)) pathMap[V] {
 
 // get returns the value of a path, or nil.
 func (m *pathMap[V]) get(path []byte) *V {
-	hash := hashPath(path)
+	hash := HashPath(path)
 	for e := *m.bucket(hash); e != nil; e = e.next {
 		if e.hash == hash && bytes.Equal(e.path, path) {
 			return &e.value
@@ -43,7 +43,7 @@ func (m *pathMap[V]) put(path []byte) *V {
 	if value := m.get(path); value != nil {
 		return value
 	}
-	hash := hashPath(path)
+	hash := HashPath(path)
 	first := m.bucket(hash)
 	*first = &pathEntry[V]{path: path, hash: hash, next: *first}
 	return &(*first).value
@@ -69,12 +69,13 @@ func (m *pathMap[V]) bucket(hash uint64) **pathEntry[V] {
 type PathSet map[uint64]bool
 
 // Add adds a path.
-func (s PathSet) Add(path []byte) { s[hashPath(path)] = true }
+func (s PathSet) Add(path []byte) { s[HashPath(path)] = true }
 
 // MayHave is true of every path that was added.
-func (s PathSet) MayHave(path []byte) bool { return s[hashPath(path)] }
+func (s PathSet) MayHave(path []byte) bool { return s[HashPath(path)] }
 
-func hashPath(path []byte) (hash uint64) {
+// HashPath is quick in wasm, but a table can make its paths collide.
+func HashPath(path []byte) (hash uint64) {
 	const spread = 0x9e3779b97f4a7c15 // Multiplying by it moves every bit into the top ones.
 	for ; len(path) >= 8; path = path[8:] {
 		hash = bits.RotateLeft64((hash^binary.LittleEndian.Uint64(path))*spread, 29)

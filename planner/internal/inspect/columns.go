@@ -1,6 +1,8 @@
 package inspect
 
 import (
+	"slices"
+
 	"github.com/iceplan/iceplan/abi"
 	"github.com/iceplan/iceplan/planner/internal/manifests"
 	"github.com/iceplan/iceplan/planner/internal/partition"
@@ -33,6 +35,28 @@ func fieldsOf[R any](columns []column[R]) []types.Field {
 
 func (c column[R]) required() column[R] {
 	c.Required = true
+	return c
+}
+
+// onlyIf returns a column that is null, with all of its parts, in the rows that lack it.
+func (c column[R]) onlyIf(has func(R) bool) column[R] {
+	cell, value := c.cell, c.value
+	c.Required, c.parts = false, slices.Clone(c.parts)
+	for i, part := range c.parts {
+		c.parts[i] = part.onlyIf(has)
+	}
+	c.cell = func(dst []byte, r R) []byte {
+		if !has(r) {
+			return abi.AppendNil(dst)
+		}
+		return cell(dst, r)
+	}
+	c.value = func(r R) types.Value {
+		if !has(r) {
+			return types.Value{}
+		}
+		return value(r)
+	}
 	return c
 }
 

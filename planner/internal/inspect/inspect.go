@@ -1,5 +1,6 @@
-// Package inspect shows a table's metadata: as Iceberg's metadata tables, and
-// as the lists behind a host's table object.
+// Package inspect shows a table's metadata as rows: Iceberg's metadata tables,
+// and the results of health, verify and diff. It also gives the lists behind a
+// host's table object.
 package inspect
 
 import (
@@ -51,15 +52,30 @@ func Inspect(table *tables.Table, request abi.InspectRequest) error {
 	} else if !ok {
 		return fault.Argument("unknown metadata table %s; %s", fault.Quote(request.Table), fault.Suggest(name, slices.Sorted(maps.Keys(known))))
 	}
+	everySnapshot, noChoice := strings.HasPrefix(name, "all_"), ""
+	if everySnapshot {
+		noChoice = name + " covers every snapshot, so none can be chosen"
+	}
+	in, err := newInspection(table, request, noChoice)
+	if err != nil {
+		return err
+	}
+	in.everySnapshot = everySnapshot
+	return run(in)
+}
+
+// newInspection reads the parts of a request that all operations with rows share.
+// noChoice, if set, is why no snapshot may be chosen.
+func newInspection(table *tables.Table, request abi.InspectRequest, noChoice string) (*inspection, error) {
 	in := &inspection{
 		Table: table, specs: table.Specs(table.CurrentSchema), selector: table.NewSelector(),
-		everySnapshot: strings.HasPrefix(name, "all_"), offset: request.Offset, limit: math.MaxInt64,
+		offset: request.Offset, limit: math.MaxInt64,
 	}
 	if request.Limit != nil {
 		in.limit = *request.Limit
 	}
 	if in.offset < 0 || in.limit < 0 {
-		return fault.Argument("an offset or a limit cannot be negative")
+		return nil, fault.Argument("an offset or a limit cannot be negative")
 	}
 	for _, r := range request.Refinements {
 		switch {
@@ -72,14 +88,14 @@ func Inspect(table *tables.Table, request abi.InspectRequest) error {
 		case r.Op == abi.RefineReadablePartitions:
 			in.readable = true
 		case !tables.IsSelector(r.Op):
-			return fault.Argument("a metadata table does not take %s", fault.Quote(string(r.Op)))
-		case in.everySnapshot:
-			return fault.Argument("%s covers every snapshot, so none can be chosen", name)
+			return nil, fault.Argument("a metadata table does not take %s", fault.Quote(string(r.Op)))
+		case noChoice != "":
+			return nil, fault.Argument("%s", noChoice)
 		default:
 			if err := in.selector.Apply(r); err != nil {
-				return err
+				return nil, err
 			}
 		}
 	}
-	return run(in)
+	return in, nil
 }

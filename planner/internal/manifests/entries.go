@@ -14,7 +14,9 @@ type Visitor struct {
 	// Done, if set, is called after each manifest is read and found whole.
 	Done func(*File)
 	// Counted, if set, is told what each whole manifest held, before Done.
-	Counted    func(*File, Counts)
+	Counted func(*File, Counts)
+	// Failed, if set, is told of a manifest that cannot be read. Unless it returns an error, the next one is read.
+	Failed     func(*File, error) error
 	Strictness Strictness
 }
 
@@ -26,15 +28,21 @@ func (r *Reader) Entries(files []*File, specs partition.Specs, v Visitor) error 
 	}
 	e := &Entry{record: record{bounds: &r.bounds}}
 	for file, err := range r.host.ReadEach(&r.heads, wanted) {
-		if err != nil {
-			return err
+		if file.Path == "" && err != nil {
+			return err // The whole batch failed.
 		}
 		e.Manifest, e.Spec, files = files[0], specs.ByID(files[0].SpecID), files[1:]
 		found := Counts{Length: file.Size}
-		if err := r.manifest(file, e, &found, v.Entry); err != nil {
-			return fault.In(file.Path, err)
+		if err == nil {
+			err = fault.In(file.Path, r.manifest(file, e, &found, v.Entry))
 		}
-		if err := r.Finish(e.Manifest, found, v); err != nil {
+		if err == nil {
+			err = r.Finish(e.Manifest, found, v)
+		}
+		if err != nil && v.Failed != nil {
+			err = v.Failed(e.Manifest, err)
+		}
+		if err != nil {
 			return err
 		}
 	}

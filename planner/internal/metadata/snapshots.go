@@ -99,6 +99,16 @@ func (t *Table) checkSnapshots() error {
 	return nil
 }
 
+// SnapshotIDs returns those of the retained snapshots, in the file's order.
+func (t *Table) SnapshotIDs() []int64 {
+	ids := make([]int64, len(t.snapshots))
+	for id, i := range t.byID {
+		t.work(10)
+		ids[i] = id
+	}
+	return ids
+}
+
 // HasSnapshot reports whether a snapshot is retained.
 func (t *Table) HasSnapshot(id int64) bool {
 	_, ok := t.byID[id]

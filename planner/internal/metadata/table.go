@@ -2,6 +2,7 @@
 package metadata
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -106,6 +107,16 @@ func (t *Table) LongProperty(key string, fallback int64) int64 {
 		return n
 	}
 	return fallback
+}
+
+// FileTargetSize returns the size that writers aim at for a data file.
+func (t *Table) FileTargetSize() int64 {
+	return cmp.Or(t.LongProperty("write.target-file-size-bytes", 0), 512<<20)
+}
+
+// ManifestTargetSize returns the size that writers aim at for a manifest.
+func (t *Table) ManifestTargetSize() int64 {
+	return cmp.Or(t.LongProperty("commit.manifest.target-size-bytes", 0), 8<<20)
 }
 
 // HasNextRowID reports whether the table says where new row ids start.

@@ -4,6 +4,7 @@ package partition
 import (
 	"encoding/binary"
 	"slices"
+	"strings"
 
 	"github.com/iceplan/iceplan/abi"
 	"github.com/iceplan/iceplan/planner/internal/transforms"
@@ -123,6 +124,18 @@ func (t Tuple) Readable() Tuple {
 		}
 	}
 	return shown
+}
+
+// String returns the tuple as people write it, such as region=eu/ts_month=2024-02.
+// It leaves out void fields, and so is empty for an unpartitioned file.
+func (t Tuple) String() string {
+	var parts []string
+	for i, f := range t.Spec.Fields {
+		if f.Transform.Kind != transforms.Void {
+			parts = append(parts, f.Name+"="+f.Transform.Format(t.Types[i], t.Values[i]))
+		}
+	}
+	return strings.Join(parts, "/")
 }
 
 // Specs are a table's specs, sorted by id.

@@ -171,5 +171,5 @@ func (a *action) totals(b *base, files []*manifests.File) abi.ManifestTotals {
 
 // targetSize is capped where a host could no longer hold one manifest.
 func (a *action) targetSize(b *base) int64 {
-	return min(cmp.Or(a.TargetSize, b.LongProperty("commit.manifest.target-size-bytes", 0), 8<<20), a.host.Limits.Memory/2)
+	return min(cmp.Or(a.TargetSize, b.ManifestTargetSize()), a.host.Limits.Memory/2)
 }

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/iceplan/iceplan/abi"
 	"github.com/iceplan/iceplan/planner/internal/avro"
 	"github.com/iceplan/iceplan/planner/internal/manifests"
+	"github.com/iceplan/iceplan/planner/internal/overlap"
 	"github.com/iceplan/iceplan/planner/internal/partition"
 	"github.com/iceplan/iceplan/planner/internal/types"
 )
@@ -40,8 +40,9 @@ type sorter struct {
 	held, budget int
 	entry        []byte
 
-	current keyRange
-	ranges  []keyRange
+	// current is the range of the manifest that is being read.
+	current overlap.Range
+	ranges  []overlap.Range
 }
 
 // sortPartition is what the entries of one partition share.
@@ -61,12 +62,6 @@ type gathering struct {
 	spilled bool
 }
 
-// keyRange is the least and the greatest range key in a manifest.
-type keyRange struct {
-	least, greatest string
-	used            bool
-}
-
 const (
 	// frameSize bounds a frame, so that a large partition never needs one large buffer.
 	frameSize = 32 << 10
@@ -80,8 +75,8 @@ func (a *action) sortEntries(b *base, spec *partition.Spec, format *manifests.Fo
 	s.partitions.Build = s.newPartition
 	done := 0
 	err := b.Reader.Entries(old, b.specs, a.census.watching(manifests.Visitor{Entry: s.add, Done: func(*manifests.File) {
-		if s.current.used {
-			s.ranges, s.current = append(s.ranges, s.current), keyRange{}
+		if s.current != (overlap.Range{}) {
+			s.ranges, s.current = append(s.ranges, s.current), overlap.Range{}
 		}
 		done++
 		a.host.Progress("reading manifests", done, len(old))
@@ -89,7 +84,7 @@ func (a *action) sortEntries(b *base, spec *partition.Spec, format *manifests.Fo
 	if err != nil {
 		return nil, err
 	}
-	s.runs, s.overlapping = append(s.runs, s.closeRun()), overlap(s.ranges)
+	s.runs, s.overlapping = append(s.runs, s.closeRun()), overlap.Among(s.ranges, a.host.Work).Count > 0
 	return &s.sorted, nil
 }
 
@@ -108,19 +103,6 @@ func sortOrder(spec *partition.Spec, sortBy []string) (order []int, leading int)
 		}
 	}
 	return order, leading
-}
-
-// overlap allows neighbours to share one key, as the parts of a large partition do.
-func overlap(ranges []keyRange) bool {
-	slices.SortFunc(ranges, func(a, b keyRange) int {
-		return cmp.Or(strings.Compare(a.least, b.least), strings.Compare(a.greatest, b.greatest))
-	})
-	for i := 1; i < len(ranges); i++ {
-		if ranges[i].least < ranges[i-1].greatest {
-			return true
-		}
-	}
-	return false
 }
 
 func (s *sorter) newPartition(t partition.Tuple) *sortPartition {
@@ -179,11 +161,7 @@ func (s *sorter) add(e *manifests.Entry) error {
 	if err != nil || p.err != nil {
 		return cmp.Or(p.err, err)
 	}
-	if key := p.head.rangeKey(); !s.current.used {
-		s.current = keyRange{key, key, true}
-	} else {
-		s.current.least, s.current.greatest = min(s.current.least, key), max(s.current.greatest, key)
-	}
+	s.current = s.current.Widen(p.head.rangeKey())
 	s.gather(p, e)
 	s.entries++
 	if s.held < s.budget {

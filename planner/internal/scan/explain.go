@@ -8,8 +8,11 @@ import (
 	"github.com/iceplan/iceplan/abi"
 	"github.com/iceplan/iceplan/planner/internal/expressions"
 	"github.com/iceplan/iceplan/planner/internal/fault"
+	"github.com/iceplan/iceplan/planner/internal/health"
 	"github.com/iceplan/iceplan/planner/internal/manifests"
+	"github.com/iceplan/iceplan/planner/internal/overlap"
 	"github.com/iceplan/iceplan/planner/internal/partition"
+	"github.com/iceplan/iceplan/planner/internal/phrase"
 	"github.com/iceplan/iceplan/planner/internal/pruning"
 	"github.com/iceplan/iceplan/planner/internal/transforms"
 	"github.com/iceplan/iceplan/planner/internal/types"
@@ -39,6 +42,7 @@ func (p *planner) explain(all, opened, deletes []*manifests.File) (*abi.Explanat
 		x.Notes = append(x.Notes, p.columnNotes(predicates, bySpec, len(opened))...)
 	}
 	x.Notes = append(x.Notes, opaqueNotes(p.pruner.Rows)...)
+	x.Notes = append(x.Notes, p.costNotes()...)
 	return x, p.skips.out.Flush()
 }
 
@@ -130,7 +134,7 @@ func (p *planner) columnNotes(predicates []*expressions.Predicate, bySpec map[*p
 			return expressions.Inclusive(&expressions.Expr{Op: p.Op, Predicate: p}, spec).Op == expressions.True
 		}); i >= 0 {
 			note("transform", "%s cannot prune by %s: a %s value says nothing about such a test", predicates[i], f.Name, f.Transform)
-		} else if n := overlapping(files, field, f.Type); n > 0 && p.totals.Read.Files > p.totals.InPartitions.Files {
+		} else if n := p.overlapping(files, field, f.Type); n > 0 && p.totals.Read.Files > p.totals.InPartitions.Files {
 			note("overlapping-manifests", "%d of the %d opened manifests overlap in %s, and %d of the %d entries read were in other partitions; rewriting manifests sorted by %s would narrow them",
 				n, opened, f.Name, p.totals.Read.Files-p.totals.InPartitions.Files, p.totals.Read.Files, f.Name)
 		}
@@ -154,29 +158,35 @@ func (p *planner) columnNotes(predicates []*expressions.Predicate, bySpec map[*p
 }
 
 // overlapping counts the manifests whose range of a field reaches into another's.
-func overlapping(files []*manifests.File, field int, t *types.Type) (count int) {
-	var ranges []*pruning.Range
+func (p *planner) overlapping(files []*manifests.File, field int, t *types.Type) int {
+	var ranges []overlap.Range
 	for _, m := range files {
-		if field < len(m.Partitions) {
-			if r := pruning.SummaryRange(t, m.Partitions[field]); r.Known() {
-				ranges = append(ranges, r)
-			}
+		if field >= len(m.Partitions) {
+			continue
+		}
+		if r := pruning.SummaryRange(t, m.Partitions[field]); r.Known() {
+			ranges = append(ranges, overlap.Range{Least: string(r.Lower.AppendKey(nil, t.Kind)), Greatest: string(r.Upper.AppendKey(nil, t.Kind))})
 		}
 	}
-	slices.SortFunc(ranges, func(a, b *pruning.Range) int {
-		if order := types.Compare(a.Lower, b.Lower); order != 0 {
-			return order
-		}
-		return types.Compare(a.Upper, b.Upper)
-	})
-	var reach types.Value
-	for i, r := range ranges {
-		if types.Compare(r.Lower, reach) < 0 || i+1 < len(ranges) && types.Compare(ranges[i+1].Lower, r.Upper) < 0 {
-			count++
-		}
-		if types.Compare(r.Upper, reach) > 0 {
-			reach = r.Upper
-		}
+	return overlap.Among(ranges, p.host.Work).Count
+}
+
+// costNotes names small files and deletes, if the scan spends more on them than on its data.
+func (p *planner) costNotes() (notes []abi.Note) {
+	kept, deletes := p.totals.Kept, p.totals.Deletes
+	if !p.hasRows() || kept.Files == 0 {
+		return nil
 	}
-	return count
+	const openCost = 4 << 20 // What Iceberg's split planning takes opening a file to cost, in bytes.
+	if mean := kept.Bytes / kept.Files; kept.Files >= health.Few && mean < min(openCost, health.SmallFileSize(p.table.Table)) {
+		notes = append(notes, abi.Note{Kind: "small-files", Message: fmt.Sprintf(
+			"the %s kept files average %s, so opening them costs more than reading them; compacting the data would help",
+			phrase.Count(kept.Files), phrase.Size(mean))})
+	}
+	if deletes.Files >= health.Few && (deletes.Files >= kept.Files || deletes.Bytes >= kept.Bytes/10) {
+		notes = append(notes, abi.Note{Kind: "delete-load", Message: fmt.Sprintf(
+			"reading the %s of %s takes %s reads of delete files, of %s; rewriting the data files that have deletes would help",
+			phrase.Plural(kept.Files, "kept file"), phrase.Size(kept.Bytes), phrase.Count(deletes.Files), phrase.Size(deletes.Bytes))})
+	}
+	return notes
 }

@@ -84,14 +84,10 @@ type Presence struct {
 
 // Probe asks whether each of the paths is a file.
 func (h *Host) Probe(paths ...string) ([]Presence, error) {
-	ranges := make([]abi.FileRange, len(paths))
-	for i, path := range paths {
-		ranges[i].Path = path
-	}
-	files, err := h.read(&h.scratch, abi.Read{Files: ranges})
-	presences := make([]Presence, len(files))
-	for i, f := range files {
-		switch err := check(ranges[i], f); {
+	answers, err := h.Sizes(paths)
+	presences := make([]Presence, len(answers))
+	for i, answer := range answers {
+		switch err := answer.Err; {
 		case err == nil:
 			presences[i].Exists = true
 		case errors.Is(err, abi.CodeUnauthorized), errors.Is(err, abi.CodeDenied):
@@ -101,6 +97,26 @@ func (h *Host) Probe(paths ...string) ([]Presence, error) {
 		}
 	}
 	return presences, err
+}
+
+// Size is a file's size, or why the store did not give it.
+type Size struct {
+	Size int64
+	Err  error
+}
+
+// Sizes asks about files in one step, and reads no byte of them.
+func (h *Host) Sizes(paths []string) ([]Size, error) {
+	ranges := make([]abi.FileRange, len(paths))
+	for i, path := range paths {
+		ranges[i].Path = path
+	}
+	files, err := h.read(&h.scratch, abi.Read{Files: ranges})
+	sizes := make([]Size, len(files))
+	for i, f := range files {
+		sizes[i] = Size{f.Size, check(ranges[i], f)}
+	}
+	return sizes, err
 }
 
 func (h *Host) read(buf *[]byte, read abi.Read) ([]abi.FileData, error) {

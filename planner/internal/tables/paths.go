@@ -31,6 +31,17 @@ func (t *Table) Resolve(recorded string) string {
 	return path
 }
 
+// ResolveContent returns where to look for a data or delete file. Those of a copied table are taken to have come with it.
+func (t *Table) ResolveContent(recorded string) string {
+	if mapped, ok := t.mapPath(recorded); ok {
+		return mapped
+	}
+	if rest, ok := inside(recorded, t.Location); ok && t.copied && Base(t.Folder()) == "metadata" {
+		return Dir(t.Folder()) + rest
+	}
+	return recorded
+}
+
 // inside is [below] for a path that does not climb out again.
 func inside(path, folder string) (string, bool) {
 	rest, ok := below(path, folder)

@@ -19,10 +19,14 @@ type Selector struct {
 	// Schema is the snapshot's own for an id, a time or a tag, and otherwise
 	// the table's current one.
 	Schema *types.Schema
+	// Branch is set when the snapshot was asked for as the head of a branch, as it is by default.
+	Branch string
 }
 
 // NewSelector returns a selector of the current snapshot.
-func (t *Table) NewSelector() *Selector { return &Selector{table: t, Schema: t.CurrentSchema} }
+func (t *Table) NewSelector() *Selector {
+	return &Selector{table: t, Schema: t.CurrentSchema, Branch: metadata.Main}
+}
 
 // IsSelector reports whether [Selector.Apply] takes op.
 func IsSelector(op abi.RefinementOp) bool {
@@ -60,7 +64,9 @@ func (s *Selector) Apply(r abi.Refinement) (err error) {
 	if err == nil {
 		s.chosen, err = s.table.Snapshot(ref.SnapshotID)
 	}
+	s.Branch = ref.Name
 	if err == nil && ref.Type != metadata.Branch {
+		s.Branch = ""
 		s.Schema, err = s.table.SchemaOf(s.chosen)
 	}
 	return s.table.Blame(err)
@@ -79,15 +85,29 @@ func (s *Selector) currentAt(r abi.Refinement) (snapshotID int64, err error) {
 	case err != nil:
 		return 0, err
 	case len(history) == 0:
-		return 0, fault.Argument("no snapshot was current at %s: the table has no history", formatTime(ms))
+		return 0, fault.Argument("no snapshot was current at %s: the table has no history", FormatTime(ms))
 	case !ok:
 		first := slices.MinFunc(history, func(a, b abi.HistoryEntry) int { return cmp.Compare(a.TimestampMs, b.TimestampMs) })
-		return 0, fault.Argument("no snapshot was current at %s: the history starts at %s", formatTime(ms), formatTime(first.TimestampMs))
+		return 0, fault.Argument("no snapshot was current at %s: the history starts at %s", FormatTime(ms), FormatTime(first.TimestampMs))
 	case !s.table.HasSnapshot(entry.SnapshotID):
-		return 0, fault.Argument("snapshot %d was current at %s, but it has expired", entry.SnapshotID, formatTime(ms))
+		return 0, fault.Argument("snapshot %d was current at %s, but it has expired", entry.SnapshotID, FormatTime(ms))
 	default:
 		return entry.SnapshotID, nil
 	}
+}
+
+// PrecedesAllSnapshots reports whether a time is before the table's very first commit.
+func (t *Table) PrecedesAllSnapshots(time string) bool {
+	ms, err := parseTime(time)
+	if err != nil {
+		return false
+	}
+	history, err := t.History(t.Skimmed)
+	if _, hadSnapshot := history.At(ms); err != nil || hadSnapshot || len(history) == 0 {
+		return false
+	}
+	first, err := t.Snapshot(history[0].SnapshotID)
+	return err == nil && first.ParentID == nil && first.SequenceNumber <= 1
 }
 
 func parseTime(text string) (ms int64, err error) {
@@ -100,7 +120,8 @@ func parseTime(text string) (ms int64, err error) {
 	return ms, nil
 }
 
-func formatTime(ms int64) string {
+// FormatTime writes milliseconds since 1970 as a timestamp.
+func FormatTime(ms int64) string {
 	if micros := types.Scale(ms, 1000); !micros.IsNull() {
 		return types.Of(types.TimestampTz).Format(micros)
 	}

@@ -54,15 +54,25 @@ class SnapshotChoice(Builder):
         if isinstance(time, str):
             return self._refine("as-of-time", value=time)
         if isinstance(time, datetime.datetime):
-            if time.utcoffset() is None:
-                raise InvalidArgumentError(f"{time} has no time zone: give it one")
-            time = (time - _EPOCH) // datetime.timedelta(milliseconds=1)
+            time = (_aware(time) - _EPOCH) // datetime.timedelta(milliseconds=1)
         return self._refine("as-of-time", id=time)
 
 
 def filter_value(expression: Expression | str) -> str:
     # Text goes as it is, so that an error's position counts from its start.
     return expression if isinstance(expression, str) else expression.json
+
+
+def end_of_diff(end: int | datetime.datetime | str | None) -> str:
+    if isinstance(end, datetime.datetime):
+        return _aware(end).isoformat()
+    return "" if end is None else str(end)
+
+
+def _aware(time: datetime.datetime) -> datetime.datetime:
+    if time.utcoffset() is None:
+        raise InvalidArgumentError(f"{time} has no time zone: give it one")
+    return time
 
 
 def _dashed(arguments: Body) -> Body:

@@ -6,12 +6,20 @@ from typing import Any, Self
 from iceplan._builder import SnapshotChoice, filter_value
 from iceplan._metadata import Field
 from iceplan._threads import local_fork
+from iceplan._version import Version
 from iceplan._wire import decode
 from iceplan.filters import Expression
 
 
 class Inspection(SnapshotChoice):
-    """Reads a metadata table. Like a scan, it is immutable."""
+    """Reads rows: a metadata table, or the result of `health`, `verify` or `diff`.
+
+    Like a scan, it is immutable.
+    """
+
+    def __init__(self, version: Version, operation: str = "inspect") -> None:
+        super().__init__(version)
+        self._operation = operation
 
     def filter(self, expression: Expression | str) -> Self:
         """Keep the rows that match, by SQL's rules for nulls. Several filters must all match.
@@ -48,14 +56,14 @@ class Inspection(SnapshotChoice):
 
     def columns(self) -> tuple[Field, ...]:
         """Return the columns without reading any row."""
-        with self._version.call("inspect") as call:
+        with self._version.call(self._operation) as call:
             steps = {step.kind: step for step in call.run(self.limit(0)._request())}
         return tuple(decode(Field, column) for column in steps["columns"].body())
 
     def rows(self) -> Generator[dict[str, Any], None, None]:
         """Stream the rows, by column name. Structs and maps are dicts, and lists are lists."""
         names: list[str] = []
-        with self._version.call("inspect") as call:
+        with self._version.call(self._operation) as call:
             for step in call.run(self._request(), local_fork(call.policy)):
                 if step.kind == "columns":
                     names = [column["name"] for column in step.body() or ()]

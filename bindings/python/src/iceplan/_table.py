@@ -1,8 +1,10 @@
 """An open table."""
 
+import datetime
 from collections.abc import Generator, Mapping
 from typing import TypeVar
 
+from iceplan._builder import end_of_diff
 from iceplan._inspect import Inspection
 from iceplan._metadata import HistoryEntry, Manifest, PartitionSpec, Ref, Schema, Snapshot
 from iceplan._policy import Policy
@@ -147,6 +149,39 @@ class Table:
     def inspect(self, metadata_table: str) -> Inspection:
         """Return a reader of a metadata table, such as `files` or `all_manifests`."""
         return Inspection(self._version)._set(table=metadata_table)
+
+    def health(self, *, worst: int = 5) -> Inspection:
+        """Return a reader of what upkeep a snapshot needs: a row for each check, the gravest first.
+
+        Each finding names at most `worst` partitions, columns or files.
+        """
+        return Inspection(self._version, "health")._set(worst=worst)
+
+    def verify(self, *, data_files: bool = False, all_snapshots: bool = False) -> Inspection:
+        """Return a reader of a snapshot's problems. The last row, of the kind "verdict", sums up.
+
+        Damage is a row, and not an error. `data_files` also asks whether each data and delete file
+        exists at its recorded size, if the policy lets it be read. `all_snapshots` covers every
+        retained snapshot, and not only the chosen one.
+        """
+        inspection = Inspection(self._version, "verify")
+        return inspection._set(data_files=data_files, all_snapshots=all_snapshots)
+
+    def diff(
+        self,
+        from_: int | datetime.datetime | str | None = None,
+        to: int | datetime.datetime | str | None = None,
+        *,
+        files: bool = False,
+    ) -> Inspection:
+        """Return a reader of what changed between two snapshots: commits, schema, specs and totals.
+
+        An end is a snapshot id, an aware datetime, or the text of either or of a branch or a tag.
+        `to` defaults to the current snapshot, and `from_` to its parent. `files` gives a row for
+        each added or removed file, in place of the summary.
+        """
+        ends = {"from": end_of_diff(from_), "to": end_of_diff(to)}
+        return Inspection(self._version, "diff")._set(files=files, **ends)
 
     def rewrite_manifests(self) -> RewriteManifests:
         """Return a rewrite of the manifests of the default spec."""

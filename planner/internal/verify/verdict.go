@@ -1,0 +1,88 @@
+package verify
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/iceplan/iceplan/planner/internal/metadata"
+	"github.com/iceplan/iceplan/planner/internal/phrase"
+	"github.com/iceplan/iceplan/planner/internal/tables"
+)
+
+// tally counts what was read and what was reported.
+type tally struct {
+	manifests, entries int64
+	bySeverity         map[Severity]int64
+}
+
+// verdict sums up a run. head is the selected snapshot, and nil in an empty table.
+func (v *verifier) verdict(head *metadata.Snapshot, isBranchHead bool) Problem {
+	verdict, sentences := Problem{Severity: OK, Kind: kindVerdict}, []string{v.coverage()}
+	say := func(format string, args ...any) { sentences = append(sentences, fmt.Sprintf(format, args...)) }
+	switch found := v.tally.bySeverity; {
+	case found[Damage] > 0:
+		verdict.Severity = Damage
+		say("Found damage: %s.", phrase.Plural(found[Damage], "problem"))
+	case found[NotChecked] > 0:
+		verdict.Severity = NotChecked
+		say("Found no damage, but some files were not checked.")
+	case found[Suspect] > 0:
+		verdict.Severity = Suspect
+		say("Found no certain damage, but %s may be.", phrase.Plural(found[Suspect], "problem"))
+	default:
+		say("Found no damage.")
+	}
+	if head != nil {
+		state, whole := v.states[head.ID], v.newestWhole(head)
+		if whole != nil {
+			verdict.SnapshotID = &whole.ID
+		}
+		verdict.RecountMends = state.damaged && !state.unmendable && !state.unread && isBranchHead
+		switch {
+		case verdict.Severity != Damage:
+		case whole == nil:
+			say("No snapshot in the history of %d is known to be whole.", head.ID)
+		default:
+			say("The newest whole snapshot is %d, from %s.", whole.ID, tables.FormatTime(whole.TimestampMs))
+		}
+		if verdict.RecountMends {
+			say("A rewrite with --recount would mend snapshot %d.", head.ID)
+		} else if state.damaged {
+			say("A rewrite with --recount would not mend snapshot %d.", head.ID)
+		}
+	}
+	verdict.Message = strings.Join(sentences, " ")
+	return verdict
+}
+
+func (v *verifier) coverage() string {
+	text := fmt.Sprintf("Read %s, with %s and %s", phrase.Plural(len(v.states), "snapshot"),
+		phrase.Plural(v.tally.manifests, "manifest"), phrase.Plural(v.tally.entries, "live file"))
+	if !v.DataFiles {
+		return text + ", and did not look for the files themselves."
+	}
+	return text + fmt.Sprintf(", and looked for %s of the files.", phrase.Count(v.probes.answered))
+}
+
+// newestWhole returns the first of a snapshot and its ancestors that shows no damage, or nil.
+func (v *verifier) newestWhole(head *metadata.Snapshot) *metadata.Snapshot {
+	if state := v.states[head.ID]; !state.damaged && state.unread {
+		return nil // It may well be whole.
+	}
+	v.quiet = true
+	line, err := v.Ancestors(head.ID)
+	if err != nil {
+		line = []int64{head.ID} // Its history is among the problems.
+	}
+	for i, id := range line {
+		if state := v.stateOf(id); v.failure != nil {
+			return nil
+		} else if !state.damaged && !state.unread {
+			whole, err := v.Snapshot(id)
+			v.fail(err)
+			return whole
+		}
+		v.Host.Progress("looking for a whole snapshot", i+1, len(line))
+	}
+	return nil
+}
