@@ -3,12 +3,13 @@ package main
 import (
 	"cmp"
 	"context"
+	"iter"
 
 	"github.com/iceplan/iceplan/host/catalog"
 )
 
 type listCommand struct {
-	Namespace string `arg:"" optional:"" name:"NAMESPACE" help:"List only what is below this namespace."`
+	Place string `arg:"" optional:"" name:"NAMESPACE|FOLDER" help:"List only what is below this namespace, or the tables below this path or URL."`
 }
 
 // listed is a row of the output.
@@ -26,16 +27,9 @@ func (l listed) MarshalJSON() ([]byte, error) {
 }
 
 func (c *listCommand) Run(ctx context.Context, s *session) error {
-	opened, err := s.sources.openCatalog(ctx)
+	entries, err := c.entries(ctx, s)
 	if err != nil {
 		return err
-	}
-	entries := func(yield func(listed, error) bool) {
-		for entry, err := range catalog.Walk(ctx, opened, c.Namespace) {
-			if !yield(listed(entry), err) {
-				return
-			}
-		}
 	}
 	if s.flags.isJSON() {
 		return printList(s, entries)
@@ -51,4 +45,28 @@ func (c *listCommand) Run(ctx context.Context, s *session) error {
 		rows = append(rows, []string{entry.kind(), entry.Name})
 	}
 	return cmp.Or(failure, s.printPlain([]column{left("TYPE"), left("NAME")}, rows))
+}
+
+func (c *listCommand) entries(ctx context.Context, s *session) (iter.Seq2[listed, error], error) {
+	if s.sources.isFolder(c.Place) {
+		set, err := s.findTables(ctx, c.Place)
+		return func(yield func(listed, error) bool) {
+			for _, name := range set.names {
+				if !yield(listed{Name: name, IsTable: true}, nil) {
+					return
+				}
+			}
+			if err := set.verdict(); err != nil {
+				yield(listed{}, err)
+			}
+		}, err
+	}
+	opened, err := s.openCatalogToList(ctx)
+	return func(yield func(listed, error) bool) {
+		for entry, err := range catalog.Walk(ctx, opened, c.Place) {
+			if !yield(listed(entry), err) {
+				return
+			}
+		}
+	}, err
 }

@@ -14,7 +14,8 @@ import (
 )
 
 type rewriteCommand struct {
-	Table            string            `arg:"" name:"TABLE" help:"A table folder or its metadata folder."`
+	Table            string            `arg:"" optional:"" name:"TABLE" help:"A table folder or its metadata folder. With --all, a NAMESPACE or a FOLDER."`
+	All              bool              `help:"Rewrite every table of the catalog, of a namespace, or below a folder."`
 	SpecID           *int              `xor:"spec" name:"spec-id" placeholder:"N" help:"Rewrite the manifests of this partition spec (default: the table's)."`
 	AllSpecs         bool              `xor:"spec" help:"Rewrite the manifests of every spec."`
 	If               string            `placeholder:"CONDITION" help:"Rewrite only some manifests, as in 'length < 8MiB and age > 7d'."`
@@ -32,6 +33,9 @@ type rewriteCommand struct {
 // Validate is called by kong. Someone who takes --filter for a choice of what
 // to rewrite should not get the whole table rewritten.
 func (c *rewriteCommand) Validate() error {
+	if c.Table == "" && !c.All {
+		return errors.New("expected TABLE, or --all")
+	}
 	if c.Filter != nil && !c.DryRun {
 		return errors.New("--filter needs --dry-run; to choose manifests, use --if")
 	}
@@ -41,24 +45,30 @@ func (c *rewriteCommand) Validate() error {
 func (*rewriteCommand) printsDocument() bool { return true }
 
 func (c *rewriteCommand) Run(ctx context.Context, s *session) error {
+	if c.All {
+		return c.runAll(ctx, s)
+	}
 	start := time.Now()
 	table, err := s.open(ctx, c.Table)
 	if err != nil {
 		return err
 	}
-	execute := host.RewriteManifests.Execute
-	if c.DryRun {
-		execute = host.RewriteManifests.DryRun
-	}
-	result, err := execute(c.build(table), ctx)
+	result, err := c.rewrite(ctx, table)
 	if err != nil {
 		return err
 	}
 	if s.flags.Format != formatTable {
-		return s.printValue(printable(result))
+		return s.printValue(newRewritten(c.Table, result))
 	}
 	c.print(s, result, start)
 	return nil
+}
+
+func (c *rewriteCommand) rewrite(ctx context.Context, table *host.Table) (*host.RewriteResult, error) {
+	if c.DryRun {
+		return c.build(table).DryRun(ctx)
+	}
+	return c.build(table).Execute(ctx)
 }
 
 func (c *rewriteCommand) build(table *host.Table) host.RewriteManifests {

@@ -32,7 +32,7 @@ type sourceFlags struct {
 
 // sourceCommands are the commands about places that hold tables.
 type sourceCommands struct {
-	List  listCommand  `cmd:"" help:"List the namespaces and tables of a catalog."`
+	List  listCommand  `cmd:"" help:"List the namespaces and tables of a catalog, or the tables below a folder."`
 	Serve serveCommand `cmd:"" help:"Plan scans for other engines, as a read-only REST catalog."`
 }
 
