@@ -17,6 +17,8 @@ type RewriteRequest struct {
 	Recount            bool              `json:"recount,omitempty"`
 	RecordOpenedPath   bool              `json:"record-opened-path,omitempty"`
 	PreviewResult      bool              `json:"preview-result,omitempty"`
+	Branch             *string           `json:"branch,omitempty"`
+	MinManifests       int               `json:"min-manifests,omitempty"`
 }
 
 // RewriteResult says what a rewrite did, or what a dry run would do.
@@ -35,14 +37,17 @@ type RewriteResult struct {
 	Attempts int            `json:"attempts"`
 	Before   ManifestTotals `json:"before"`
 	After    ManifestTotals `json:"after"`
-	// Mended names what was put right beside the layout: [MendedCounts] and [MendedPaths].
+	// Mended names what was put right beside the layout: [MendedCounts], [MendedSummaries] and [MendedPaths].
 	Mended []string `json:"mended,omitempty"`
+	// Branch is the branch that was rewritten.
+	Branch string `json:"branch,omitempty"`
 }
 
 // What a rewrite can mend.
 const (
-	MendedCounts = "counts"
-	MendedPaths  = "paths"
+	MendedCounts    = "counts"
+	MendedSummaries = "summaries"
+	MendedPaths     = "paths"
 )
 
 // Compare is the body of [StepCompare], which a [Comparison] answers.

@@ -24,6 +24,8 @@ type rig struct {
 	tenant  *host.Tenant
 	store   *hosttest.Store
 	catalog *pointerCatalog
+	// branch is the one to rewrite.
+	branch string
 }
 
 func eachCommitStyle(t *testing.T, spec hosttest.Table, test func(*testing.T, *rig)) {
@@ -37,6 +39,23 @@ func eachCommitStyle(t *testing.T, spec hosttest.Table, test func(*testing.T, *r
 			test(t, b)
 		})
 	}
+}
+
+// eachBranch is [eachCommitStyle] for rewrites of main, and of the branch side.
+func eachBranch(t *testing.T, spec hosttest.Table, test func(*testing.T, *rig)) {
+	spec.Branch = "side"
+	for _, branch := range []string{"main", spec.Branch} {
+		t.Run(branch, func(t *testing.T) {
+			eachCommitStyle(t, spec, func(t *testing.T, b *rig) {
+				b.branch = branch
+				test(t, b)
+			})
+		})
+	}
+}
+
+func (b *rig) rewrite(table *host.Table) host.RewriteManifests {
+	return table.RewriteManifests().Branch(b.branch)
 }
 
 func (b *rig) reset() {
@@ -73,8 +92,8 @@ type fault struct {
 }
 
 func TestAFaultAtAnyStepLeavesTheTableWhole(t *testing.T) {
-	eachCommitStyle(t, memTable(3, 4), func(t *testing.T, b *rig) {
-		want := liveFiles(t, b.open(t).NewScan())
+	eachBranch(t, memTable(3, 4), func(t *testing.T, b *rig) {
+		want := liveFiles(t, b.open(t).NewScan().UseRef(b.branch))
 		for _, f := range []fault{
 			{name: "fails"},
 			{name: "loses its reply", applied: true},
@@ -125,20 +144,24 @@ func (b *rig) rewriteWithFault(t *testing.T, f fault, at int64, want []host.File
 		}
 		return errInjected
 	}
-	result, err := table.RewriteManifests().TargetSize(1 << 10).StagingLocation("mem://staging").Execute(ctx)
+	result, err := b.rewrite(table).TargetSize(1 << 10).StagingLocation("mem://staging").Execute(ctx)
 	b.store.Intercept = nil
 
 	after := b.open(t)
-	require.Equal(t, want, liveFiles(t, after.NewScan()), where)
+	require.Equal(t, want, liveFiles(t, after.NewScan().UseRef(b.branch)), where)
 	assertOnlyAdded(t, b.spec.Build(), b.store.Files())
+	heads := headsOf(after)
+	for name, id := range heads {
+		require.True(t, name == b.branch || id == hosttest.SnapshotID, "%s: %s has moved", where, name)
+	}
 	switch {
 	case err == nil:
-		require.Equal(t, result.Snapshot.ID, after.CurrentSnapshot().ID, where)
+		require.Equal(t, result.Snapshot.ID, heads[b.branch], where)
 	case errors.Is(err, host.ErrCommitUnknown):
 		require.False(t, f.cancels, "%s: a commit under way is seen through", where)
 		require.False(t, f.applied && !f.abandons, "%s: a reload shows the outcome: %v", where, err)
 	default:
-		require.EqualValues(t, hosttest.SnapshotID, after.CurrentSnapshot().ID, "%s: %v", where, err)
+		require.EqualValues(t, hosttest.SnapshotID, heads[b.branch], "%s: %v", where, err)
 		require.NotErrorIs(t, err, host.ErrInternal, where)
 		require.Equal(t, f.cancels, errors.Is(err, context.Canceled), "%s: %v", where, err)
 		if !f.abandons {
@@ -151,11 +174,11 @@ func (b *rig) rewriteWithFault(t *testing.T, f fault, at int64, want []host.File
 }
 
 func TestLosingACommitToAnotherRewrite(t *testing.T) {
-	eachCommitStyle(t, memTable(4, 4), func(t *testing.T, b *rig) {
+	eachBranch(t, memTable(4, 4), func(t *testing.T, b *rig) {
 		half := func(first bool) func(host.Manifest) bool {
 			return func(m host.Manifest) bool { return isManifest(m.Path) && m.Path < b.spec.ManifestPath(2) == first }
 		}
-		want := liveFiles(t, b.open(t).NewScan())
+		want := liveFiles(t, b.open(t).NewScan().UseRef(b.branch))
 		for name, rival := range map[string]func(host.Manifest) bool{
 			"of other manifests":    half(false),
 			"of a manifest of ours": func(m host.Manifest) bool { return m.Path != b.spec.ManifestPath(0) },
@@ -165,23 +188,23 @@ func TestLosingACommitToAnotherRewrite(t *testing.T) {
 			var raced atomic.Bool
 			b.store.Intercept = func(ctx context.Context, verb, path string, apply func() error) error {
 				if b.isCommit(verb, path) && !raced.Swap(true) {
-					_, err := theirs.RewriteManifests().RewriteIf(rival).Execute(ctx)
+					_, err := b.rewrite(theirs).RewriteIf(rival).Execute(ctx)
 					assert.NoError(t, err, name)
 				}
 				return apply()
 			}
-			result, err := ours.RewriteManifests().RewriteIf(half(true)).Execute(t.Context())
+			result, err := b.rewrite(ours).RewriteIf(half(true)).Execute(t.Context())
 			require.NoError(t, err, name)
 			if result.Snapshot != nil {
-				assert.Equal(t, theirs.CurrentSnapshot().ID, *result.Snapshot.ParentID, name)
+				assert.Equal(t, headsOf(theirs)[b.branch], *result.Snapshot.ParentID, name)
 			}
-			assert.Equal(t, want, liveFiles(t, b.open(t).NewScan()), name)
+			assert.Equal(t, want, liveFiles(t, b.open(t).NewScan().UseRef(b.branch)), name)
 		}
 	})
 }
 
 func TestCancelingDuringALostCommitStillCleansUp(t *testing.T) {
-	eachCommitStyle(t, memTable(4, 4), func(t *testing.T, b *rig) {
+	eachBranch(t, memTable(4, 4), func(t *testing.T, b *rig) {
 		b.reset()
 		ours, theirs := b.open(t), b.open(t)
 		ctx, cancel := context.WithCancel(t.Context())
@@ -190,7 +213,7 @@ func TestCancelingDuringALostCommitStillCleansUp(t *testing.T) {
 		var unused []string
 		b.store.Intercept = func(_ context.Context, verb, path string, apply func() error) error {
 			if b.isCommit(verb, path) && !raced.Swap(true) {
-				_, err := theirs.RewriteManifests().Execute(t.Context())
+				_, err := b.rewrite(theirs).Execute(t.Context())
 				assert.NoError(t, err)
 				cancel()
 			} else if verb == "create" && !raced.Load() {
@@ -198,7 +221,7 @@ func TestCancelingDuringALostCommitStillCleansUp(t *testing.T) {
 			}
 			return apply()
 		}
-		_, err := ours.RewriteManifests().Execute(ctx)
+		_, err := b.rewrite(ours).Execute(ctx)
 		require.ErrorIs(t, err, context.Canceled)
 		require.NotEmpty(t, unused)
 		for _, path := range unused {
@@ -208,12 +231,12 @@ func TestCancelingDuringALostCommitStillCleansUp(t *testing.T) {
 }
 
 func TestRacingRewritesLoseAndDuplicateNothing(t *testing.T) {
-	commits := int64(100) // In each of two styles.
+	commits := int64(50) // In each of four runs.
 	if testing.Short() || raceDetector {
 		commits = 10
 	}
-	eachCommitStyle(t, memTable(4, 8), func(t *testing.T, b *rig) {
-		want := liveFiles(t, b.open(t).NewScan())
+	eachBranch(t, memTable(4, 8), func(t *testing.T, b *rig) {
+		want := liveFiles(t, b.open(t).NewScan().UseRef(b.branch))
 		b.store.Intercept = func(_ context.Context, verb, path string, apply func() error) error {
 			if b.isCommit(verb, path) {
 				time.Sleep(10 * time.Millisecond) // A slow commit gives the others room to collide.
@@ -224,10 +247,15 @@ func TestRacingRewritesLoseAndDuplicateNothing(t *testing.T) {
 		var racers sync.WaitGroup
 		for racer := range 3 {
 			table := b.open(t)
+			// The last racer stays on main, which the others may not be on.
+			rewrite := b.rewrite(table)
+			if racer == 2 {
+				rewrite = table.RewriteManifests()
+			}
 			racers.Go(func() {
 				// Each undoes the others' layout, so there is always work.
 				for round := racer; committed.Load() < commits && !t.Failed(); round++ {
-					result, err := table.RewriteManifests().TargetSize(1 << (10 + round%2*10)).Execute(t.Context())
+					result, err := rewrite.TargetSize(1 << (10 + round%2*10)).Execute(t.Context())
 					if errors.Is(err, host.ErrConflict) || !assert.NoError(t, err) || result.Snapshot == nil {
 						continue
 					}
@@ -242,6 +270,15 @@ func TestRacingRewritesLoseAndDuplicateNothing(t *testing.T) {
 		table := b.open(t)
 		snapshots := collect(t, table.Snapshots(t.Context()))
 		require.Len(t, snapshots, int(committed.Load())+1, "every commit that was reported is there, and no other")
+		// A commit on a stale head would leave its rival's snapshot on no branch.
+		reached := map[int64]bool{hosttest.SnapshotID: true}
+		for _, id := range headsOf(table) {
+			reached[id] = true
+		}
+		for _, snapshot := range snapshots[1:] {
+			reached[*snapshot.ParentID] = true
+		}
+		assert.Len(t, reached, len(snapshots))
 		for _, snapshot := range snapshots {
 			require.Equal(t, want, liveFiles(t, table.NewScan().UseSnapshot(snapshot.ID)))
 		}

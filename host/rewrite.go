@@ -9,8 +9,8 @@ import (
 	"github.com/iceplan/iceplan/host/internal/access"
 )
 
-// RewriteManifests regroups the entries of the current snapshot into sorted
-// manifests of a good size, in one commit. Like a scan, it is immutable.
+// RewriteManifests regroups the entries of a branch's newest snapshot into
+// sorted manifests of a good size, in one commit. Like a scan, it is immutable.
 // docs/rewrite.md has the rules.
 type RewriteManifests struct {
 	table   *Table
@@ -30,6 +30,20 @@ type (
 
 // RewriteManifests returns a rewrite of the manifests of the default spec.
 func (t *Table) RewriteManifests() RewriteManifests { return RewriteManifests{table: t} }
+
+// Branch rewrites another branch than main. Every other ref stays as it is,
+// and a tag or an unknown name is [ErrInvalidArgument].
+func (r RewriteManifests) Branch(name string) RewriteManifests {
+	r.request.Branch = &name
+	return r
+}
+
+// MinManifests leaves the selected manifests of a spec alone unless there are at
+// least n. Data manifests and delete manifests are counted apart.
+func (r RewriteManifests) MinManifests(n int) RewriteManifests {
+	r.request.MinManifests = n
+	return r
+}
 
 // SpecID selects the manifests of another partition spec. They keep that spec.
 func (r RewriteManifests) SpecID(id int) RewriteManifests {
@@ -92,8 +106,9 @@ func (r RewriteManifests) Filter(query Expression) RewriteManifests {
 	return r
 }
 
-// Recount reads every manifest, and commits true counts and totals even if the
-// layout stays. It accepts that the table has fewer files than its summary says.
+// Recount reads every manifest, and commits true counts, totals and partition
+// summaries even if the layout stays. It accepts that the table has fewer files
+// than its summary says.
 func (r RewriteManifests) Recount() RewriteManifests {
 	r.request.Recount = true
 	return r
@@ -153,7 +168,7 @@ func (r RewriteManifests) run(ctx context.Context) (*RewriteResult, error) {
 	err := r.table.call(ctx, abi.OpRewrite, state, func(ctx context.Context, c *call) error {
 		rewriter := newRewriter(c, r.request, r.choose)
 		if r.newVerifier != nil {
-			rewriter.verification = &verification{verifier: r.newVerifier(), files: map[string]bool{}}
+			rewriter.verification = &verification{verifier: r.newVerifier(), branch: r.request.Branch, files: map[string]bool{}}
 			defer rewriter.verification.wait()
 		}
 		return rewriter.run(ctx, &result)

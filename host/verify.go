@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"maps"
@@ -32,6 +33,8 @@ const verifierBacklog = 8
 type verification struct {
 	verifier Verifier
 	files    map[string]bool
+	// branch is the one that the caller asked for, or nil for main.
+	branch *string
 
 	// parts feeds the file at path to the verifier, and is nil between files.
 	parts chan []byte
@@ -140,6 +143,13 @@ func (v *verification) approve(commit Commit) error {
 		return v.failure
 	case commit.Result == nil:
 		return abi.Errorf(ErrInternal, "the module sent no result with its commit, so it is older than this host")
+	}
+	asked := "main"
+	if v.branch != nil {
+		asked = *v.branch
+	}
+	if reported := cmp.Or(commit.Result.Branch, "main"); reported != asked {
+		return abi.Errorf(ErrInternal, "the module commits to the branch %q, and not to %q", reported, asked)
 	}
 	return v.verifier.Approve(commit, slices.Sorted(maps.Keys(v.files)))
 }

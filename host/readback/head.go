@@ -11,7 +11,9 @@ import (
 	"github.com/klauspost/compress/gzip"
 )
 
-// head is the snapshot that a commit makes current.
+const mainBranch = "main"
+
+// head is the snapshot that a commit makes current on a branch.
 type head struct {
 	SnapshotID   int64  `json:"snapshot-id"`
 	ManifestList string `json:"manifest-list"`
@@ -23,42 +25,64 @@ func (h head) String() string {
 
 var errNoHead = errors.New("it does not hold the snapshot that it makes current")
 
-// readMetadata finds the current snapshot in table metadata, which may be gzipped.
-func readMetadata(content io.Reader) (head, error) {
+// metadata is what a metadata file says of its snapshots.
+type metadata struct {
+	currentID json.RawMessage
+	refs      map[string]ref
+	// lists are the manifest lists, by the text of their snapshot's id.
+	lists map[string]string
+}
+
+// ref may be another writer's work, so nothing is asked of its types.
+type ref struct {
+	SnapshotID json.RawMessage `json:"snapshot-id"`
+	Type       any             `json:"type"`
+}
+
+// head returns the snapshot of a branch. Only that of main may be the current one.
+func (m metadata) head(branch string) (head, error) {
+	r := m.refs[branch]
+	id, err := strconv.ParseInt(string(r.SnapshotID), 10, 64)
+	list, ok := m.lists[string(r.SnapshotID)]
+	if err != nil || !ok || r.Type != "branch" {
+		return head{}, errNoHead
+	}
+	if isCurrent := string(m.currentID) == string(r.SnapshotID); isCurrent != (branch == mainBranch) {
+		return head{}, fmt.Errorf("its current snapshot does not fit a commit to the branch %q", branch)
+	}
+	return head{id, list}, nil
+}
+
+// readMetadata reads table metadata, which may be gzipped.
+func readMetadata(content io.Reader) (metadata, error) {
 	buffered := bufio.NewReader(content)
 	var text io.Reader = buffered
 	if magic, _ := buffered.Peek(2); string(magic) == "\x1f\x8b" {
 		unzipped, err := gzip.NewReader(buffered)
 		if err != nil {
-			return head{}, err
+			return metadata{}, err
 		}
 		text = unzipped
 	}
 	// A long history is taken one item at a time, since Decode would hold all of it.
-	var currentID int64
-	lists := map[string]string{}
+	m := metadata{lists: map[string]string{}}
 	d := json.NewDecoder(text)
 	err := eachItem(d, '{', func() error {
 		switch key, err := d.Token(); {
 		case err != nil:
 			return err
 		case key == "current-snapshot-id":
-			return d.Decode(&currentID)
+			return d.Decode(&m.currentID)
+		case key == "refs":
+			return d.Decode(&m.refs)
 		case key == "snapshots":
-			return eachItem(d, '[', func() error { return noteList(d, lists) })
+			return eachItem(d, '[', func() error { return noteList(d, m.lists) })
 		case key == "schemas" || key == "snapshot-log":
 			return eachItem(d, '[', func() error { return d.Decode(new(json.RawMessage)) })
 		}
 		return d.Decode(new(json.RawMessage))
 	})
-	if err != nil {
-		return head{}, err
-	}
-	list, ok := lists[strconv.FormatInt(currentID, 10)]
-	if !ok {
-		return head{}, errNoHead
-	}
-	return head{currentID, list}, nil
+	return m, err
 }
 
 // eachItem has take read each item of the next value, which is an object or an array. A null has none.
@@ -91,8 +115,8 @@ func noteList(d *json.Decoder, lists map[string]string) error {
 	return err
 }
 
-// readRequest finds the snapshot that a REST CommitTableRequest adds and makes main's.
-func readRequest(text string) (head, error) {
+// readRequest finds the snapshot that a REST CommitTableRequest adds, and to which it moves a branch and no other ref.
+func readRequest(text, branch string) (head, error) {
 	var request struct {
 		Updates []struct {
 			Action     string `json:"action"`
@@ -105,13 +129,19 @@ func readRequest(text string) (head, error) {
 		return head{}, err
 	}
 	var snapshot head
+	moved := false
 	for _, update := range request.Updates {
 		switch {
 		case update.Action == "add-snapshot":
 			snapshot = update.Snapshot
-		case update.Action == "set-snapshot-ref" && update.RefName == "main" && update.SnapshotID == snapshot.SnapshotID:
-			return snapshot, nil
+		case update.Action == "set-snapshot-ref" && update.RefName != branch:
+			return head{}, fmt.Errorf("it moves the ref %q in a commit to the branch %q", update.RefName, branch)
+		case update.Action == "set-snapshot-ref":
+			moved = update.SnapshotID == snapshot.SnapshotID
 		}
 	}
-	return head{}, errNoHead
+	if !moved {
+		return head{}, errNoHead
+	}
+	return snapshot, nil
 }

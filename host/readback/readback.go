@@ -10,6 +10,7 @@ package readback
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -37,7 +38,7 @@ type verifier struct {
 
 	// The latest metadata file, which a catalog's pointer is to be moved to.
 	metadataPath string
-	metadata     head
+	metadata     metadata
 }
 
 // Read implements [host.Verifier].
@@ -94,14 +95,19 @@ func (v *verifier) Approve(commit host.Commit, files []string) error {
 
 // headOf finds the new snapshot in a commit of any style.
 func (v *verifier) headOf(commit host.Commit) (head, error) {
+	branch := cmp.Or(commit.Result.Branch, mainBranch)
 	switch {
 	case commit.Request != "":
-		return readRequest(commit.Request)
+		return readRequest(commit.Request, branch)
 	case len(commit.Metadata) > 0:
-		return readMetadata(bytes.NewReader(commit.Metadata))
+		sent, err := readMetadata(bytes.NewReader(commit.Metadata))
+		if err != nil {
+			return head{}, err
+		}
+		return sent.head(branch)
 	case commit.MetadataLocation != v.metadataPath:
 		return head{}, fmt.Errorf("%s was not written", commit.MetadataLocation)
 	default:
-		return v.metadata, nil
+		return v.metadata.head(branch)
 	}
 }

@@ -215,4 +215,5 @@ export const rewriteResult = (r, specs) => ({
   before: totals(r.before),
   after: totals(r.after),
   mended: r.mended ?? [],
+  branch: r.branch ?? "main",
 });

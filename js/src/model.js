@@ -276,7 +276,8 @@
  * @property {number} attempts
  * @property {ManifestTotals} before
  * @property {ManifestTotals} after
- * @property {string[]} mended What was put right beside the layout: `counts` and `paths`.
+ * @property {string[]} mended What was put right beside the layout: `counts`, `summaries` and `paths`.
+ * @property {string} branch The branch that was rewritten.
  */
 
 export {};

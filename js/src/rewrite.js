@@ -10,8 +10,8 @@ import { IceplanError } from "./errors.js";
 import { messageOf } from "./failures.js";
 
 /**
- * Regroups the entries of the current snapshot into sorted manifests of a good size, in one commit.
- * Like a scan, it is immutable.
+ * Regroups the entries of a branch's newest snapshot into sorted manifests of a good size, in one
+ * commit. Like a scan, it is immutable.
  */
 export class RewriteManifests {
   #table;
@@ -26,6 +26,27 @@ export class RewriteManifests {
    */
   constructor(table) {
     this.#table = table;
+  }
+
+  /**
+   * Rewrites another branch than `main`. Every other ref stays as it is, and a tag or an unknown
+   * name is an `invalid-argument`.
+   *
+   * @param {string} name
+   */
+  branch(name) {
+    // A missing name must not stand for main.
+    return this.#with({ branch: name ?? "" });
+  }
+
+  /**
+   * Leaves the selected manifests of a spec alone unless there are at least this many. Data
+   * manifests and delete manifests are counted apart.
+   *
+   * @param {number} count
+   */
+  minManifests(count) {
+    return this.#with({ "min-manifests": Math.ceil(count) });
   }
 
   /**
@@ -112,8 +133,8 @@ export class RewriteManifests {
   }
 
   /**
-   * Reads every manifest, and commits true counts and totals even if the layout stays. It accepts
-   * that the table has fewer files than its summary says.
+   * Reads every manifest, and commits true counts, totals and partition summaries even if the layout
+   * stays. It accepts that the table has fewer files than its summary says.
    */
   recount() {
     return this.#with({ recount: true });

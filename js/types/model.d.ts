@@ -342,9 +342,13 @@ export type RewriteResult = {
     before: ManifestTotals;
     after: ManifestTotals;
     /**
-     * What was put right beside the layout: `counts` and `paths`.
+     * What was put right beside the layout: `counts`, `summaries` and `paths`.
      */
     mended: string[];
+    /**
+     * The branch that was rewritten.
+     */
+    branch: string;
 };
 /**
  * Iceberg's JSON single-value form. A `long` is a bigint. Dates, times, timestamps, decimals and
@@ -598,6 +602,7 @@ export type RewriteResult = {
  * @property {number} attempts
  * @property {ManifestTotals} before
  * @property {ManifestTotals} after
- * @property {string[]} mended What was put right beside the layout: `counts` and `paths`.
+ * @property {string[]} mended What was put right beside the layout: `counts`, `summaries` and `paths`.
+ * @property {string} branch The branch that was rewritten.
  */
 export {};

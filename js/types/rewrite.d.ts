@@ -2,11 +2,25 @@ import type { CallOptions } from "./contracts.js";
 import type { Filter } from "./filters.js";
 import type { Manifest, RewriteResult } from "./model.js";
 /**
- * Regroups the entries of the current snapshot into sorted manifests of a good size, in one commit.
- * Like a scan, it is immutable.
+ * Regroups the entries of a branch's newest snapshot into sorted manifests of a good size, in one
+ * commit. Like a scan, it is immutable.
  */
 export declare class RewriteManifests {
     #private;
+    /**
+     * Rewrites another branch than `main`. Every other ref stays as it is, and a tag or an unknown
+     * name is an `invalid-argument`.
+     *
+     * @param {string} name
+     */
+    branch(name: string): RewriteManifests;
+    /**
+     * Leaves the selected manifests of a spec alone unless there are at least this many. Data
+     * manifests and delete manifests are counted apart.
+     *
+     * @param {number} count
+     */
+    minManifests(count: number): RewriteManifests;
     /**
      * Selects the manifests of another partition spec than the default. They keep that spec.
      *
@@ -61,8 +75,8 @@ export declare class RewriteManifests {
      */
     filter(query: Filter): RewriteManifests;
     /**
-     * Reads every manifest, and commits true counts and totals even if the layout stays. It accepts
-     * that the table has fewer files than its summary says.
+     * Reads every manifest, and commits true counts, totals and partition summaries even if the layout
+     * stays. It accepts that the table has fewer files than its summary says.
      */
     recount(): RewriteManifests;
     /**

@@ -135,6 +135,26 @@ def test_rows_before_and_after_a_rewrite(table, catalog, tmp_path):
     assert bridge.scan(table).count() == 63
 
 
+def test_a_branch_is_rewritten(table, catalog):
+    main = table.current_snapshot().snapshot_id
+    table.manage_snapshots().create_branch(main, "side").commit()
+    table.append(batch(range(60, 64)), branch="side")
+    # PyIceberg's own appends drop a branch's retention settings, so they are set afterwards.
+    head = table.refs()["side"].snapshot_id
+    table.manage_snapshots().create_branch(head, "side", min_snapshots_to_keep=3).commit()
+    expected, log = rows(table.scan().use_ref("side")), table.history()
+
+    result = bridge.wrap(table).rewrite_manifests().branch("side").execute()
+    table = catalog.load_table("db.events")
+    side = table.refs()["side"]
+    assert (side.snapshot_id, side.min_snapshots_to_keep) == (result.snapshot.snapshot_id, 3)
+    assert (table.current_snapshot().snapshot_id, table.history()) == (main, log)
+    assert rows(table.scan().use_ref("side")) == expected
+
+    table.append(batch(range(64, 68)), branch="side")
+    assert len(rows(table.scan().use_ref("side"))) == 68
+
+
 def test_it_prunes_as_well_as_pyiceberg(table):
     for row_filter in FILTERS:
         if row_filter != "score >= 0.0":

@@ -16,6 +16,8 @@ import (
 type rewriteCommand struct {
 	Table            string            `arg:"" optional:"" name:"TABLE" help:"A table folder or its metadata folder. With --all, a NAMESPACE or a FOLDER."`
 	All              bool              `help:"Rewrite every table of the catalog, of a namespace, or below a folder."`
+	Branch           *string           `placeholder:"NAME" help:"Rewrite this branch (default: main). Other refs stay as they are."`
+	MinManifests     uint32            `placeholder:"N" help:"Leave a spec's data or delete manifests alone unless at least N are selected."`
 	SpecID           *int              `xor:"spec" name:"spec-id" placeholder:"N" help:"Rewrite the manifests of this partition spec (default: the table's)."`
 	AllSpecs         bool              `xor:"spec" help:"Rewrite the manifests of every spec."`
 	If               string            `placeholder:"CONDITION" help:"Rewrite only some manifests, as in 'length < 8MiB and age > 7d'."`
@@ -23,7 +25,7 @@ type rewriteCommand struct {
 	StagingLocation  string            `placeholder:"URL" help:"Write manifests here first, and move them before the commit."`
 	TargetSize       size              `placeholder:"SIZE" help:"Size of a new manifest (default: the table's, or 8MiB)."`
 	SnapshotProperty map[string]string `mapsep:"none" placeholder:"KEY=VALUE" help:"Add to the new snapshot's summary. Repeatable."`
-	Recount          bool              `help:"Count every entry, and commit true counts and totals even if the layout stays."`
+	Recount          bool              `help:"Count every entry, and commit true counts, totals and partition summaries even if the layout stays."`
 	RecordOpenedPath bool              `help:"Record new files under the opened path, and not under the table's location."`
 	NoVerify         bool              `help:"Commit without reading the new files back with a second Avro library."`
 	DryRun           bool              `help:"Show what would change, and write nothing."`
@@ -73,7 +75,10 @@ func (c *rewriteCommand) rewrite(ctx context.Context, table *host.Table) (*host.
 
 func (c *rewriteCommand) build(table *host.Table) host.RewriteManifests {
 	rewrite := table.RewriteManifests().Condition(c.If).SortBy(trimmed(c.SortBy)...).
-		StagingLocation(c.StagingLocation).TargetSize(int64(c.TargetSize))
+		StagingLocation(c.StagingLocation).TargetSize(int64(c.TargetSize)).MinManifests(int(c.MinManifests))
+	if c.Branch != nil {
+		rewrite = rewrite.Branch(*c.Branch)
+	}
 	if c.SpecID != nil {
 		rewrite = rewrite.SpecID(*c.SpecID)
 	}
@@ -123,13 +128,19 @@ func (c *rewriteCommand) print(s *session, result *host.RewriteResult, start tim
 	switch {
 	case len(result.RewrittenManifests) == 0 && len(result.Mended) == 0 && result.Before.Manifests == 0:
 		s.line("Nothing to rewrite: the table has no manifests. Nothing was committed.")
+	case len(result.RewrittenManifests) == 0 && len(result.Mended) == 0 && c.MinManifests > 1:
+		s.line("Nothing to rewrite: the selected manifests are fewer than %d, or already in order. Nothing was committed.", c.MinManifests)
 	case len(result.RewrittenManifests) == 0 && len(result.Mended) == 0:
 		s.line("Nothing to rewrite: the selected manifests, if any, are already in order. Nothing was committed.")
 	case result.Snapshot == nil:
 		s.line("Dry run: would %s. Nothing was written.", changes(result, "rewrite", "mend"))
 	default:
 		done := changes(result, "rewrote", "mended")
-		s.line("%s%s, and committed snapshot %d (%s)", strings.ToUpper(done[:1]), done[1:], result.Snapshot.ID, elapsed(start))
+		var where string
+		if c.Branch != nil {
+			where = " to the branch " + *c.Branch
+		}
+		s.line("%s%s, and committed snapshot %d%s (%s)", strings.ToUpper(done[:1]), done[1:], result.Snapshot.ID, where, elapsed(start))
 	}
 }
 

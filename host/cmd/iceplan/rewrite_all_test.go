@@ -135,3 +135,20 @@ func TestAnInterruptionStartsNoMoreTablesAndWaitsForTheRest(t *testing.T) {
 		"a seen through <nil>", "b seen through <nil>", "c seen through <nil>", "d seen through <nil>", "  context canceled",
 	}, seen)
 }
+
+func TestRewriteABranchWithEnoughManifests(t *testing.T) {
+	table := hosttest.Table{Manifests: 2, Files: 4, Branch: "side"}.Write(t).Location
+	assert.Contains(t, succeed(t, "rewrite", table, "--branch", "side", "--min-manifests", "3")[3], "fewer than 3")
+	assert.Contains(t, succeed(t, "rewrite", table, "--branch", "side", "--min-manifests", "2")[3], "to the branch side")
+	assert.Contains(t, succeed(t, "rewrite", table, "--dry-run")[3], "would rewrite 2 manifests", "main is as it was")
+	status, _, _ := iceplan(t.Context(), "rewrite", table, "--branch", "")
+	assert.Equal(t, exitFailed, status, "an unset variable in a script must not stand for main")
+}
+
+// Java gave these tables true summaries, of every transform on every type.
+func TestARecountLeavesSoundSummariesAlone(t *testing.T) {
+	root := hosttest.Copy(t, filepath.Dir(sample))
+	_, stdout, stderr := iceplan(t.Context(), "rewrite", "--all", root, "--recount", "--if", "length < 0", "--dry-run", "--format", "jsonl")
+	assert.Contains(t, outcomes(t, stdout, root), "types: nothing to do", stderr)
+	assert.NotContains(t, stdout, `"summaries"`)
+}

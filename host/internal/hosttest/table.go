@@ -1,6 +1,7 @@
 package hosttest
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"fmt"
@@ -22,6 +23,8 @@ type Table struct {
 	// Manifests each hold Files files.
 	Manifests, Files int
 	Properties       map[string]string
+	// Branch, if set, names a second branch at the same snapshot as main.
+	Branch string
 }
 
 // What every [Table] has.
@@ -109,6 +112,10 @@ func (t Table) Build() map[string][]byte {
 	}
 	files[t.MetadataPath()] = fmt.Appendf(nil, metadataJSON, jsonout.String(nil, t.Location), schemaJSON, specJSON,
 		jsonout.Value(nil, properties), int64(SnapshotID), jsonout.String(nil, t.ListPath()))
+	if t.Branch != "" {
+		refs := fmt.Appendf(nil, `"refs":{%q:{"snapshot-id":%d,"type":"branch"},`, t.Branch, int64(SnapshotID))
+		files[t.MetadataPath()] = bytes.Replace(files[t.MetadataPath()], []byte(`"refs":{`), refs, 1)
+	}
 	return files
 }
 

@@ -67,15 +67,21 @@ func signedKey(uuid types.Value) string {
 func (s *Summarizer) Summaries() []Summary {
 	summaries := make([]Summary, len(s.fields))
 	for i, r := range s.fields {
-		summaries[i] = Summary{ContainsNull: Some(types.Bool(r.null).Integer()), ContainsNaN: Some(types.Bool(r.nan).Integer())}
-		if r.lower.IsNull() {
-			continue
-		}
-		kind := s.spec.Fields[i].Type.Kind
-		if kind == types.UUID && (signedKey(r.lower) != r.signedLower || signedKey(r.upper) != r.signedUpper) {
+		summary, agreed := r.summary(s.spec.Fields[i].Type.Kind)
+		if !agreed {
 			return nil
 		}
-		summaries[i].Lower, summaries[i].Upper = r.lower.AppendBinary([]byte{}, kind), r.upper.AppendBinary([]byte{}, kind)
+		summaries[i] = summary
 	}
 	return summaries
+}
+
+// summary reports too whether all engines agree on the bounds.
+func (r *fieldRange) summary(kind types.Kind) (s Summary, agreed bool) {
+	s = Summary{ContainsNull: Some(types.Bool(r.null).Integer()), ContainsNaN: Some(types.Bool(r.nan).Integer())}
+	if r.lower.IsNull() {
+		return s, true
+	}
+	s.Lower, s.Upper = r.lower.AppendBinary([]byte{}, kind), r.upper.AppendBinary([]byte{}, kind)
+	return s, kind != types.UUID || signedKey(r.lower) == r.signedLower && signedKey(r.upper) == r.signedUpper
 }

@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/iceplan/iceplan/abi"
 	"github.com/iceplan/iceplan/planner/internal/commit"
@@ -14,12 +15,14 @@ type change struct {
 	// pending is the plan whose manifests are written, or nil.
 	pending    *plan
 	snapshotID int64
+	// oldHeads are those of the version that was opened, which cannot list a new manifest.
+	oldHeads []int64
 	// results are built with their proposals, since nothing may fail once a commit is applied.
 	results map[*commit.Proposal]*abi.RewriteResult
 }
 
 func (a *action) execute(table *tables.Table) (*abi.RewriteResult, error) {
-	c := &change{action: a, results: map[*commit.Proposal]*abi.RewriteResult{}}
+	c := &change{action: a, oldHeads: headIDs(table), results: map[*commit.Proposal]*abi.RewriteResult{}}
 	outcome, err := commit.Run(table, a.files, c)
 	if err != nil {
 		return nil, err
@@ -96,14 +99,23 @@ func (c *change) Applied(t *tables.Table) (bool, error) {
 	if t.HasSnapshot(c.snapshotID) {
 		return true, nil
 	}
-	// The snapshot may have expired already, while its manifests live on.
-	current, err := t.CurrentSnapshot()
-	if err != nil {
-		return false, t.Blame(err)
+	// The snapshot may have expired already, while its manifests live on. That may
+	// be under any ref that has moved, as when the branch was merged and dropped.
+	for _, id := range headIDs(t) {
+		if _, old := slices.BinarySearch(c.oldHeads, id); old {
+			continue
+		}
+		head, err := t.Snapshot(id)
+		if err != nil {
+			return false, t.Blame(err)
+		}
+		listed, err := t.Manifests(head)
+		if err != nil {
+			return false, err
+		}
+		if c.pending.isIn(listed) {
+			return true, nil
+		}
 	}
-	listed, err := t.Manifests(current)
-	if err != nil {
-		return false, err
-	}
-	return c.pending.isIn(listed), nil
+	return false, nil
 }

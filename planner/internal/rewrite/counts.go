@@ -69,17 +69,20 @@ func (a *action) recount(b *base) error {
 	distinct := manifests.Distinct(b.manifests)
 	unread := slices.DeleteFunc(slices.Clone(distinct), func(m *manifests.File) bool {
 		_, read := a.census.byPath[m.Path]
-		return read
+		return read && (!a.Recount || a.survey[listingOf(m)] != nil)
 	})
 	done := 0
-	err := b.Reader.Entries(unread, b.specs, a.census.watching(manifests.Visitor{
+	visitor := a.census.watching(manifests.Visitor{
 		Entry: func(*manifests.Entry) error { return nil },
 		Done: func(*manifests.File) {
 			done++
 			a.host.Progress("counting entries", done, len(unread))
 		},
-	}))
-	if err != nil {
+	})
+	if a.Recount {
+		visitor = a.survey.watching(b.specs, visitor)
+	}
+	if err := b.Reader.Entries(unread, b.specs, visitor); err != nil {
 		return err
 	}
 	totals := a.census.totals(distinct)
@@ -92,6 +95,7 @@ func (a *action) recount(b *base) error {
 			b.miscounted = true
 		}
 	}
+	a.survey.mend(b)
 	// A summary that has the right files is otherwise left as it is. Its rows may
 	// be truer than the entries', and some engines answer count(*) from it.
 	filesDiffer := b.contradicts(tables.TotalDataFiles, totals[tables.TotalDataFiles]) ||

@@ -83,10 +83,10 @@ func (a *action) plan(b *base) (*plan, error) {
 	return p, a.recount(b)
 }
 
-// planSpec rewrites manifests of one spec and content, unless they are in order.
+// planSpec rewrites manifests of one spec and content, unless they are too few or in order.
 func (a *action) planSpec(b *base, p *plan, spec *partition.Spec, old []*manifests.File) error {
 	target := a.targetSize(b)
-	if len(old) == 0 || len(old) == 1 && old[0].Length <= target {
+	if len(old) < max(a.MinManifests, 1) || len(old) == 1 && old[0].Length <= target {
 		return nil
 	}
 	if reason := manifests.Unwritable(spec, b.CurrentSchema); reason != "" {

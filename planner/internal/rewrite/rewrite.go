@@ -31,13 +31,15 @@ type action struct {
 	writer *avro.Writer
 	spills int
 	census census
+	// survey is taken only for a recount on request.
+	survey survey
 }
 
 // base is the state of the table that a plan or a commit builds on.
 type base struct {
 	*tables.Table
 	specs partition.Specs
-	// snapshot is the current one, or nil for an empty table.
+	// snapshot is the head of the branch, or nil for an empty table.
 	snapshot    *metadata.Snapshot
 	manifests   []*manifests.File
 	destination commit.Destination
@@ -48,6 +50,8 @@ type base struct {
 
 	// counted is set once every manifest has its true counts, and miscounted if that corrected anything.
 	counted, miscounted bool
+	// missummarized is set if a recount corrected any partition summary.
+	missummarized bool
 	// trueTotals, if set, take the place of the summary's.
 	trueTotals map[string]int64
 }
@@ -56,7 +60,7 @@ type base struct {
 func Rewrite(table *tables.Table, request abi.RewriteRequest) (*abi.RewriteResult, error) {
 	a := &action{
 		RewriteRequest: request, host: table.Host, writer: avro.NewWriter(table.Host),
-		files: &commit.Files{Host: table.Host, DryRun: request.DryRun}, census: census{byPath: map[string]contents{}},
+		files: &commit.Files{Host: table.Host, DryRun: request.DryRun}, census: census{byPath: map[string]contents{}}, survey: survey{},
 	}
 	a.StagingLocation = strings.TrimRight(a.StagingLocation, "/")
 	if err := a.checkRequest(table); err != nil {
@@ -74,6 +78,9 @@ func (a *action) checkRequest(table *tables.Table) (err error) {
 	}
 	if a.TargetSize < 0 {
 		return fault.Argument("the target size cannot be negative")
+	}
+	if a.MinManifests < 0 {
+		return fault.Argument("the least number of manifests cannot be negative")
 	}
 	for key := range a.SnapshotProperties {
 		if isReserved(key) {
@@ -100,7 +107,7 @@ func (a *action) checkRequest(table *tables.Table) (err error) {
 // loadBase readies a version to be built on, or says why it must not be.
 func (a *action) loadBase(table *tables.Table) (b *base, err error) {
 	b = &base{Table: table, specs: table.Specs(table.CurrentSchema)}
-	if b.snapshot, err = table.CurrentSnapshot(); err != nil {
+	if b.snapshot, err = a.head(table); err != nil {
 		return nil, table.Blame(err)
 	}
 	if b.manifests, err = table.Manifests(b.snapshot); err != nil {
@@ -120,6 +127,9 @@ func (a *action) mends(b *base, p *plan) (mended []string) {
 	// Wrong counts alone are no reason to commit, unless the user asks.
 	if b.miscounted && (a.Recount || b.hasStrays || len(p.replaced) > 0) {
 		mended = append(mended, abi.MendedCounts)
+	}
+	if b.missummarized {
+		mended = append(mended, abi.MendedSummaries)
 	}
 	if b.hasStrays {
 		mended = append(mended, abi.MendedPaths)
@@ -151,7 +161,7 @@ func (a *action) result(b *base, p *plan, added []*manifests.File, snapshot *abi
 	return &abi.RewriteResult{
 		RewrittenManifests: describe(p.replaced), AddedManifests: describe(added), KeptManifests: describe(kept),
 		Snapshot: snapshot, MetadataLocation: b.Source.MetadataLocation, OtherSpecManifests: p.otherSpecs, Entries: p.entries(),
-		Before: a.totals(b, b.manifests), After: a.totals(b, slices.Concat(added, kept)), Mended: a.mends(b, p),
+		Before: a.totals(b, b.manifests), After: a.totals(b, slices.Concat(added, kept)), Mended: a.mends(b, p), Branch: a.branch(),
 	}
 }
 

@@ -65,7 +65,7 @@ func (a *action) propose(b *base, p *plan, snapshotID int64, attempt int, now co
 	if err := a.writeList(b, name, b.FormatVersion, &s, listed, now); err != nil {
 		return nil, err
 	}
-	updates = append(updates, metadata.AddSnapshot{Snapshot: s}, metadata.SetSnapshotRef{Name: metadata.Main, Type: metadata.Branch, SnapshotID: s.ID})
+	updates = append(updates, metadata.AddSnapshot{Snapshot: s}, metadata.SetSnapshotRef{Name: a.branch(), Type: metadata.Branch, SnapshotID: s.ID})
 	return &proposal{
 		Proposal: commit.Proposal{Updates: updates, Destination: b.destination, Moment: now, Files: a.files.Since(mark)},
 		snapshot: s, added: added,

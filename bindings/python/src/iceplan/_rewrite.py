@@ -50,11 +50,13 @@ class RewriteResult:
     before: ManifestTotals
     after: ManifestTotals
     mended: tuple[str, ...] = ()
-    """What was put right beside the layout: `counts` and `paths`."""
+    """What was put right beside the layout: `counts`, `summaries` and `paths`."""
+    branch: str = "main"
+    """The branch that was rewritten."""
 
 
 class RewriteManifests(Builder):
-    """Regroups the current snapshot's entries into sorted manifests of a good size, in one commit.
+    """Regroups a branch's entries into sorted manifests of a good size, in one commit.
 
     Like a scan, it is immutable.
     """
@@ -63,6 +65,20 @@ class RewriteManifests(Builder):
         super().__init__(table._version)
         self._table = table
         self._choose: Callable[[Manifest], bool] | None = None
+
+    def branch(self, name: str) -> Self:
+        """Rewrite another branch than `main`. Every other ref stays as it is.
+
+        A tag or an unknown name is an `InvalidArgumentError`.
+        """
+        return self._set(branch=name or "")  # A missing name must not stand for main.
+
+    def min_manifests(self, count: int) -> Self:
+        """Leave the selected manifests of a spec alone unless there are at least `count`.
+
+        Data manifests and delete manifests are counted apart.
+        """
+        return self._set(min_manifests=count)
 
     def spec_id(self, spec_id: int) -> Self:
         """Select the manifests of another partition spec. They keep that spec."""
@@ -107,9 +123,10 @@ class RewriteManifests(Builder):
         return self._set(filter=filter_value(query))
 
     def recount(self) -> Self:
-        """Read every manifest, and commit true counts and totals even if the layout stays.
+        """Read every manifest, and commit true counts, totals and partition summaries.
 
-        It accepts that the table has fewer files than its summary says.
+        It commits them even if the layout stays, and accepts that the table has fewer files than
+        its summary says.
         """
         return self._set(recount=True)
 
