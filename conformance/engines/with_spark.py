@@ -88,6 +88,19 @@ class Spark:
         """Run a statement, and return the first column of its result."""
         return [row[0] for row in self.session.sql(sql).collect()]
 
+    def attach(self, catalog: str, uri: str) -> None:
+        """Give a name to a REST catalog whose tables are on the local disk."""
+        key = f"spark.sql.catalog.{catalog}"
+        self.session.conf.set(key, "org.apache.iceberg.spark.SparkCatalog")
+        for name, value in {
+            "type": "rest",
+            "uri": uri,
+            "cache-enabled": "false",
+            "io-impl": "org.apache.iceberg.hadoop.HadoopFileIO",
+            "rest-metrics-reporting-enabled": "false",
+        }.items():
+            self.session.conf.set(f"{key}.{name}", value)
+
     def copy_to_view(self, source: str, view: str) -> None:
         """Give a name to a copy of the rows, on which Spark runs filters without starting a job."""
         frame = self.session.table(source)._jdf
