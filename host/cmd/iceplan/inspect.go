@@ -13,11 +13,7 @@ type inspectCommand struct {
 	Table string `arg:"" name:"TABLE" help:"A table folder, its metadata folder or a metadata file."`
 	What  string `arg:"" name:"WHAT" optional:"" help:"One of ${subjects}. Default: an overview."`
 	snapshotFlags
-	Filter *filter  `placeholder:"EXPR" help:"Keep the rows that match, as in \"partition.region = 'eu' AND record_count < 1000\"."`
-	Sort   []string `placeholder:"COLUMN[:desc]" help:"Order the rows by these columns. Nulls come last."`
-	Select []string `placeholder:"a,b" help:"Columns to show, in full. A name may be dotted, as in summary.added-records."`
-	Limit  *uint32  `placeholder:"N" help:"Show at most this many rows."`
-	Offset uint32   `placeholder:"N" help:"Skip this many rows first."`
+	rowFlags
 }
 
 // subjects are what inspect can show.
@@ -29,7 +25,7 @@ func (c *inspectCommand) Validate() error {
 	c.What, c.Select, c.Sort = strings.ToLower(c.What), trimmed(c.Select), trimmed(c.Sort)
 	_, described := descriptions[c.What]
 	switch {
-	case described && (c.Filter != nil || len(c.Sort)+len(c.Select) > 0 || c.Limit != nil || c.Offset > 0):
+	case described && c.anySet():
 		return errors.New("--filter, --sort, --select, --limit and --offset need a metadata table, such as files")
 	case (c.What == "specs" || c.What == "properties") && c.snapshotFlags != (snapshotFlags{}):
 		return errors.New("--snapshot, --ref and --as-of do not apply to " + c.What + ", which belong to the whole table")
@@ -51,28 +47,11 @@ func (c *inspectCommand) Run(ctx context.Context, s *session) error {
 		}
 		return describe(s, tableAt{table, scan, c.snapshotFlags != snapshotFlags{}})
 	}
-	inspection := c.build(table)
+	inspection := c.apply(chooseSnapshot(table.Inspect(c.What), c.snapshotFlags))
 	if s.flags.isJSON() {
 		return printList(s, inspection.Rows(ctx))
 	}
 	return c.printColumns(ctx, s, inspection.ReadablePartitions())
-}
-
-func (c *inspectCommand) build(table *host.Table) host.Inspection {
-	inspection := chooseSnapshot(table.Inspect(c.What), c.snapshotFlags).Offset(int64(c.Offset))
-	if c.Filter != nil {
-		inspection = inspection.Filter(c.Filter.Expression)
-	}
-	if len(c.Sort) > 0 {
-		inspection = inspection.SortBy(c.Sort...)
-	}
-	if len(c.Select) > 0 {
-		inspection = inspection.Select(c.Select...)
-	}
-	if c.Limit != nil {
-		inspection = inspection.Limit(int64(*c.Limit))
-	}
-	return inspection
 }
 
 // printColumns prints a table or CSV.

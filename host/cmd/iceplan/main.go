@@ -23,6 +23,8 @@ const (
 	exitDone   = 0
 	exitFailed = 1
 	exitUsage  = 2
+	// exitDamaged is for verify alone.
+	exitDamaged = 3
 )
 
 const description = `Plans scans of Apache Iceberg tables and rewrites their manifests. It reads metadata only.
@@ -33,6 +35,7 @@ TABLE is a table folder, its metadata folder or a metadata file, as a path or UR
     iceplan explain warehouse/db/events --filter "id = 42"
     iceplan aggregate warehouse/db/events 'count(*), max(ts)' --filter "region = 'eu'"
     iceplan inspect warehouse/db/events snapshots
+    iceplan health --all warehouse
     iceplan rewrite warehouse/db/events --sort-by ts_day --dry-run`
 
 type commandLine struct {
@@ -43,6 +46,9 @@ type commandLine struct {
 	Explain   explainCommand   `cmd:"" help:"Show what a filter prunes, and why not more."`
 	Aggregate aggregateCommand `cmd:"" help:"Answer count, min and max from metadata."`
 	Inspect   inspectCommand   `cmd:"" help:"Show a table's schema, snapshots, manifests, files and more."`
+	Diff      diffCommand      `cmd:"" help:"Show what changed between two snapshots."`
+	Health    healthCommand    `cmd:"" help:"Say what upkeep a table needs, or every table."`
+	Verify    verifyCommand    `cmd:"" help:"Check that a table is whole. The exit status is 3 if it is damaged."`
 	Rewrite   rewriteCommand   `cmd:"" help:"Regroup and sort a table's manifests, in one commit."`
 	sourceCommands
 	ownCommands
@@ -91,11 +97,14 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		command.BindTo(ctx, (*context.Context)(nil))
 		return command.Run(s)
 	})
-	if err != nil {
-		fmt.Fprintf(stderr, "iceplan: %s\n", safeLines(secrets.redact(describeError(err, &line.globalFlags))))
-		return exitFailed
+	if err == nil {
+		return exitDone
 	}
-	return exitDone
+	fmt.Fprintf(stderr, "iceplan: %s\n", safeLines(secrets.redact(describeError(err, &line.globalFlags))))
+	if _, damaged := errors.AsType[damageError](err); damaged {
+		return exitDamaged
+	}
+	return exitFailed
 }
 
 // answerAtOnce does what needs no runtime: it refuses a format that the command

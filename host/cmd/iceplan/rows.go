@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"iter"
 	"slices"
 	"strings"
@@ -29,6 +30,17 @@ func (s *session) printRows(set rowSet) error {
 		return s.printSheet(leaves, set.rows)
 	}
 	return s.printGrid(leaves, set)
+}
+
+// printInspected prints an inspection's rows, with all of its columns.
+func (s *session) printInspected(ctx context.Context, inspection host.Inspection, rows iter.Seq2[host.Row, error]) (err error) {
+	set := rowSet{rows: rows, whole: true}
+	if !s.flags.isJSON() {
+		if set.fields, err = inspection.Columns(ctx); err != nil {
+			return err
+		}
+	}
+	return s.printRows(set)
 }
 
 // leaf is a field that is no struct, under its dotted name.

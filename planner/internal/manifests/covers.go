@@ -1,7 +1,8 @@
 package manifests
 
 import (
-	"github.com/iceplan/iceplan/planner/internal/transforms"
+	"slices"
+
 	"github.com/iceplan/iceplan/planner/internal/types"
 )
 
@@ -16,7 +17,8 @@ type Gap struct {
 // Gaps returns the fields in which a list's summaries do not cover the partitions that were added.
 func (s *Summarizer) Gaps(listed []Summary) (gaps []Gap) {
 	for i, f := range s.spec.Fields[:min(len(s.spec.Fields), len(listed))] {
-		if f.Transform.Kind == transforms.Void || f.Type.Kind == types.Unknown {
+		// No bound can be read for a type that the table no longer explains.
+		if f.Type.Kind == types.Unknown {
 			continue
 		}
 		switch r, summary := &s.fields[i], listed[i]; {
@@ -37,12 +39,6 @@ func (s *Summarizer) Gaps(listed []Summary) (gaps []Gap) {
 // a summary without bounds says that there are no values.
 func (r *fieldRange) outside(kind types.Kind, s Summary) (none types.Value) {
 	lower, upper := Bound(kind, s.Lower), Bound(kind, s.Upper)
-	before := func(a, b types.Value) bool {
-		if kind.IsFloat() {
-			return a.Real() < b.Real() // Writers disagree on the order of the two zeros.
-		}
-		return types.Compare(a, b) < 0
-	}
 	switch {
 	case r.lower.IsNull():
 		return none
@@ -50,10 +46,36 @@ func (r *fieldRange) outside(kind types.Kind, s Summary) (none types.Value) {
 		return r.lower
 	case kind == types.UUID && signedKey(lower) <= r.signedLower && r.signedUpper <= signedKey(upper):
 		return none // It is right in Java's order.
-	case before(r.lower, lower):
+	case types.Compare(r.lower, lower) < 0:
 		return r.lower
-	case before(upper, r.upper):
+	case types.Compare(upper, r.upper) < 0:
 		return r.upper
 	}
 	return none
+}
+
+// Mend returns summaries that cover all the partitions that were added, and
+// reports whether they differ from those listed. A range that is merely wide
+// stays, and so does a manifest without summaries, which no reader skips.
+func (s *Summarizer) Mend(listed []Summary) (mended []Summary, changed bool) {
+	if listed == nil {
+		return nil, false
+	}
+	if len(listed) != len(s.fields) {
+		for _, f := range s.spec.Fields {
+			if f.Type.Kind == types.Unknown {
+				return nil, true
+			}
+		}
+		return s.Summaries(), true
+	}
+	mended = slices.Clone(listed)
+	for _, gap := range s.Gaps(listed) {
+		summary, agreed := s.fields[gap.Position].summary(s.spec.Fields[gap.Position].Type.Kind)
+		if !agreed {
+			return nil, true
+		}
+		mended[gap.Position], changed = summary, true
+	}
+	return mended, changed
 }

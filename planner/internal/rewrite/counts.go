@@ -1,7 +1,6 @@
 package rewrite
 
 import (
-	"maps"
 	"slices"
 	"strconv"
 
@@ -9,18 +8,6 @@ import (
 	"github.com/iceplan/iceplan/planner/internal/manifests"
 	"github.com/iceplan/iceplan/planner/internal/tables"
 )
-
-// The totals of a snapshot's summary, beside those that count files.
-const (
-	totalRecords         = "total-records"
-	totalFilesSize       = "total-files-size"
-	totalPositionDeletes = "total-position-deletes"
-	totalEqualityDeletes = "total-equality-deletes"
-)
-
-var totalKeys = []string{
-	totalRecords, totalFilesSize, tables.TotalDataFiles, tables.TotalDeleteFiles, totalPositionDeletes, totalEqualityDeletes,
-}
 
 // census is what the manifests that were read really hold, by path. It
 // outlives an attempt, since a manifest never changes.
@@ -33,9 +20,7 @@ type census struct {
 // contents is what one manifest holds.
 type contents struct {
 	manifests.Counts
-	// bytes and rows are those of the live files. rows is indexed by [manifests.Content].
-	bytes int64
-	rows  [3]int64
+	live tables.Contents
 }
 
 // watching returns a visitor that does as v does, and takes the census on the way.
@@ -44,8 +29,7 @@ func (c *census) watching(v manifests.Visitor) manifests.Visitor {
 	visit := v.Entry
 	v.Entry = func(e *manifests.Entry) error {
 		if e.Status != manifests.Deleted {
-			current.rows[e.Content] += e.RecordCount()
-			current.bytes += e.ContentBytes()
+			current.live.Add(e)
 		}
 		return visit(e)
 	}
@@ -113,9 +97,9 @@ func (a *action) adoptTotals(b *base, totals map[string]int64) {
 			b.miscounted = true
 		}
 	}
-	if b.contradicts(totalRecords, totals[totalRecords]) {
+	if b.contradicts(tables.TotalRecords, totals[tables.TotalRecords]) {
 		a.host.Warn("snapshot %d has a %s of %s, but its entries add up to %d, which is what a new snapshot will say",
-			b.snapshot.ID, totalRecords, b.snapshot.Summary[totalRecords], totals[totalRecords])
+			b.snapshot.ID, tables.TotalRecords, b.snapshot.Summary[tables.TotalRecords], totals[tables.TotalRecords])
 	}
 }
 
@@ -139,7 +123,7 @@ func (b *base) countsInDoubt() bool {
 			records += m.LiveRows().N
 		}
 	}
-	return b.contradicts(totalRecords, records) || !b.listsTotal(tables.TotalDataFiles) || !b.listsTotal(tables.TotalDeleteFiles)
+	return b.contradicts(tables.TotalRecords, records) || !b.listsTotal(tables.TotalDataFiles) || !b.listsTotal(tables.TotalDeleteFiles)
 }
 
 // listsTotal reports whether the list counts just what the summary does, if that says.
@@ -149,25 +133,11 @@ func (b *base) listsTotal(key string) bool {
 }
 
 func (c *census) totals(files []*manifests.File) map[string]int64 {
-	totals := map[string]int64{tables.TotalDataFiles: 0, tables.TotalDeleteFiles: 0}
-	var bytes int64
-	var rows [3]int64
+	var all tables.Contents
 	for _, m := range files {
-		held, key := c.byPath[m.Path], tables.TotalDataFiles
-		if m.Deletes {
-			key = tables.TotalDeleteFiles
-		}
-		totals[key] += held.Live()
-		bytes += held.bytes
-		for content := range rows {
-			rows[content] += held.rows[content]
-		}
+		all.Merge(c.byPath[m.Path].live)
 	}
-	maps.Copy(totals, map[string]int64{
-		totalFilesSize: bytes, totalRecords: rows[manifests.Data],
-		totalPositionDeletes: rows[manifests.PositionDeletes], totalEqualityDeletes: rows[manifests.EqualityDeletes],
-	})
-	return totals
+	return all.Totals()
 }
 
 // checkNothingIsMissing refuses to go on where files may have been lost, since
@@ -200,7 +170,7 @@ func (a *action) checkNothingIsMissing(b *base, totals map[string]int64, listIsW
 // newTotals returns the totals for the summary of a snapshot that lists b's files.
 func (b *base) newTotals() map[string]string {
 	totals := map[string]string{}
-	for _, key := range totalKeys {
+	for _, key := range tables.TotalKeys {
 		total := tables.Total(b.snapshot, key)
 		if b.trueTotals != nil {
 			total = manifests.Some(b.trueTotals[key])

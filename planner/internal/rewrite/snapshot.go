@@ -118,7 +118,7 @@ func (a *action) writeList(b *base, name string, version int, s *abi.Snapshot, l
 }
 
 func isReserved(key string) bool {
-	return slices.Contains(totalKeys, key) || strings.HasPrefix(key, "manifests-") ||
+	return slices.Contains(tables.TotalKeys, key) || strings.HasPrefix(key, "manifests-") ||
 		key == "operation" || key == "entries-processed" || key == "changed-partition-count"
 }
 
