@@ -112,7 +112,7 @@ func (c forgivingCatalog) forgive(ctx context.Context, namespace string, err err
 	// Both listings of a namespace tend to fail, and once is enough to say so.
 	prefix, noted := "cannot look for tables in "+namespace+": ", c.set.unlisted
 	if len(noted) == 0 || !strings.HasPrefix(noted[len(noted)-1].Error(), prefix) {
-		c.set.unlisted = append(noted, fmt.Errorf("%s%w", prefix, err))
+		c.set.unlisted = append(c.set.unlisted, fmt.Errorf("%s%w", prefix, err))
 	}
 	return nil
 }
