@@ -136,7 +136,7 @@ export type Progress = {
  */
 export type Usage = {
     /**
-     * `open`, `describe`, `plan`, `inspect` or `rewrite`.
+     * `open`, `describe`, `plan`, `inspect`, `health`, `verify`, `diff` or `rewrite`.
      */
     operation: string;
     /**
@@ -249,7 +249,7 @@ export type Usage = {
  * What one call used.
  *
  * @typedef {object} Usage
- * @property {string} operation `open`, `describe`, `plan`, `inspect` or `rewrite`.
+ * @property {string} operation `open`, `describe`, `plan`, `inspect`, `health`, `verify`, `diff` or `rewrite`.
  * @property {number} duration In milliseconds.
  * @property {number} instances How many took part.
  * @property {number} memory The sum of their sizes.

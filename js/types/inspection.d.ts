@@ -21,7 +21,7 @@ export type Row = Record<string, Cell>;
  *
  * @typedef {Record<string, Cell>} Row
  */
-/** Reads a metadata table. Like a scan, it is immutable. */
+/** Reads rows: a metadata table, or the result of `health`, `verify` or `diff`. Like a scan, it is immutable. */
 export declare class Inspection {
     #private;
     /**

@@ -104,6 +104,42 @@ export declare class Table {
      *   `files`, `data_files`, `delete_files`, `entries`, `partitions`, or an `all_` form.
      */
     inspect(metadataTable: string): Inspection;
+    /**
+     * Returns a reader of what upkeep a snapshot needs: a row for each check, the gravest first.
+     *
+     * @param {object} [options]
+     * @param {number} [options.worst] How many partitions, columns or files each finding names. Default: 5.
+     */
+    health({ worst }?: {
+        worst?: number;
+    }): Inspection;
+    /**
+     * Returns a reader of a snapshot's problems. Damage is a row, and not an error. The last row, of the
+     * kind `verdict`, sums up.
+     *
+     * @param {object} [options]
+     * @param {boolean} [options.dataFiles] Also ask whether each data and delete file exists at its recorded
+     *   size. One that the policy's `readable` does not cover is reported as not checked.
+     * @param {boolean} [options.allSnapshots] Cover every retained snapshot, and not only the chosen one.
+     */
+    verify({ dataFiles, allSnapshots }?: {
+        dataFiles?: boolean;
+        allSnapshots?: boolean;
+    }): Inspection;
+    /**
+     * Returns a reader of what changed between two snapshots: the commits, the schema and specs, and totals
+     * of files. An end is a snapshot id, a time, or the text of either or of a branch or a tag.
+     *
+     * @param {object} [options]
+     * @param {bigint | Date | string} [options.from] Default: the parent of `to`.
+     * @param {bigint | Date | string} [options.to] Default: the current snapshot.
+     * @param {boolean} [options.files] Give a row for each added or removed file, in place of the summary.
+     */
+    diff({ from, to, files }?: {
+        from?: bigint | Date | string;
+        to?: bigint | Date | string;
+        files?: boolean;
+    }): Inspection;
     /** Returns a rewrite of the manifests of the default spec. */
     rewriteManifests(): RewriteManifests;
 }
