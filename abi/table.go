@@ -204,4 +204,7 @@ type FieldSummary struct {
 	ContainsNaN  *bool `json:"contains-nan,omitempty"`
 	LowerBound   any   `json:"lower-bound"`
 	UpperBound   any   `json:"upper-bound"`
+	// LowerText and UpperText are the bounds of a year, a month or an hour as people write them.
+	LowerText *string `json:"lower-text,omitempty"`
+	UpperText *string `json:"upper-text,omitempty"`
 }

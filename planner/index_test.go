@@ -60,6 +60,7 @@ func indexedRequests() (requests []abi.PlanRequest) {
 			abi.PlanRequest{Refinements: where},
 			abi.PlanRequest{Refinements: where, ShardSize: 1, Output: abi.OutputGroups},
 			abi.PlanRequest{Refinements: where, ShardSize: 30_000, Output: abi.OutputExplanation, SkipLimit: new(int64(150))},
+			abi.PlanRequest{Refinements: where, ShardSize: 30_000, Output: abi.OutputExplanation, SkipLimit: new(int64(0))},
 			abi.PlanRequest{Refinements: where, ShardSize: 1, Scan: abi.ScanIncrementalAppend},
 			abi.PlanRequest{Refinements: where, Scan: abi.ScanPositionDeletes},
 		)

@@ -146,6 +146,8 @@ export const manifest = (m, specs) => ({
       containsNaN: p["contains-nan"] ?? null,
       lowerBound: value(p["lower-bound"], type),
       upperBound: value(p["upper-bound"], type),
+      lowerText: p["lower-text"] ?? null,
+      upperText: p["upper-text"] ?? null,
     };
   }),
 });

@@ -87,6 +87,8 @@
  * @property {boolean | null} containsNaN
  * @property {Value} lowerBound
  * @property {Value} upperBound
+ * @property {string | null} [lowerText] The bound of a year, a month or an hour as people write it, such as `2024-02`.
+ * @property {string | null} [upperText]
  */
 
 /**

@@ -97,6 +97,11 @@ export type FieldSummary = {
     containsNaN: boolean | null;
     lowerBound: Value;
     upperBound: Value;
+    /**
+     * The bound of a year, a month or an hour as people write it, such as `2024-02`.
+     */
+    lowerText?: string | null;
+    upperText?: string | null;
 };
 /**
  * An entry of a manifest list.
@@ -428,6 +433,8 @@ export type RewriteResult = {
  * @property {boolean | null} containsNaN
  * @property {Value} lowerBound
  * @property {Value} upperBound
+ * @property {string | null} [lowerText] The bound of a year, a month or an hour as people write it, such as `2024-02`.
+ * @property {string | null} [upperText]
  */
 /**
  * An entry of a manifest list.

@@ -18,7 +18,8 @@ type inspectCommand struct {
 
 // subjects are what inspect can show.
 const subjects = "schema, specs, properties, snapshots, history, refs, metadata_log_entries, manifests, files, data_files, " +
-	"delete_files, entries, partitions, all_manifests, all_files, all_data_files, all_delete_files, all_entries"
+	"delete_files, entries, partitions, all_manifests, all_files, all_data_files, all_delete_files, all_entries, " +
+	"partitions_by_spec, schema_changes"
 
 // Validate is called by kong.
 func (c *inspectCommand) Validate() error {

@@ -21,6 +21,8 @@ type builder struct {
 	fieldIDs []int
 	// lastSchema is the hash of the Avro schema that was remembered last.
 	lastSchema uint64
+	// tallies is set if shares are built.
+	tallies bool
 
 	// The rest is about the current manifest.
 	name    name
@@ -30,6 +32,7 @@ type builder struct {
 	summary summary
 	page    []byte
 	columns []columnBuilder
+	shares  *shareBuilder
 	part    []byte
 }
 
@@ -70,6 +73,9 @@ func (b *builder) start(e *manifests.Entry) {
 	if byName {
 		b.summary.byName = 1
 	}
+	if b.tallies {
+		b.shares = newShareBuilder()
+	}
 	for i, c := range b.columns {
 		b.columns[i] = columnBuilder{statistics: c.statistics[:0], bounds: c.bounds[:0], lower: math.MaxInt64, upper: math.MinInt64}
 	}
@@ -92,6 +98,11 @@ func (b *builder) add(e *manifests.Entry) error {
 	b.part = e.AppendStored(b.part[:0])
 	b.page = avro.AppendBytes(b.page, b.part)
 	b.size += int64(len(b.part))
+	if b.tallies {
+		if err := b.shares.add(e, b.part); err != nil {
+			return err
+		}
+	}
 	for i, id := range b.fieldIDs {
 		c := &b.columns[i]
 		b.part = e.AppendStoredColumn(b.part[:0], id)
@@ -134,6 +145,9 @@ func (b *builder) finish(m *manifests.File, found manifests.Counts) {
 func (b *builder) rememberRest(found manifests.Counts) {
 	if len(b.page) > 0 {
 		b.endPage()
+	}
+	if b.tallies {
+		b.shares.remember(b.store, b.name)
 	}
 	b.summary.counts = found
 	b.store.remember(b.name.key(kindSummary, 0), b.summary.appendTo(b.part[:0]))

@@ -16,14 +16,20 @@ type fetched struct {
 	// statistics has a blob for each column, and pages one for each page with a candidate.
 	statistics, pages [][]byte
 	schema            []byte
+	// shares are for a [Tally]: one for each partition if byPartition is set, and otherwise one in all.
+	shares      []byte
+	byPartition bool
 }
 
 // buffers hold the blobs of one batch.
-type buffers struct{ bounds, statistics, pages []byte }
+type buffers struct{ bounds, statistics, pages, shares []byte }
 
 // fetch narrows each manifest down to its candidates, by ever dearer tests, and
 // recalls those. It forgets a manifest of which any blob is missing.
 func (s *Source) fetch(batch []*manifests.File) error {
+	if err := s.recallShares(batch); err != nil {
+		return err
+	}
 	if err := s.testBounds(batch); err != nil {
 		return err
 	}

@@ -6,6 +6,8 @@
 //   - pages of its entries, without their statistics;
 //   - for each column that a plan has used, the statistics of all entries, and
 //     their bounds side by side as longs;
+//   - for an explanation that lists no skips, the count and size of its files, in
+//     all and by partition;
 //   - a summary for the pages and one for each column, with its range. They are
 //     written last, so a manifest that was not read whole has none.
 //
@@ -43,6 +45,7 @@ type Source struct {
 	columns []int
 	// pruner, if set, rules out the entries that need not be visited.
 	pruner *pruning.Pruner
+	tally  Tally
 
 	held     map[*manifests.File]*held
 	buffers  buffers
@@ -59,6 +62,8 @@ type Query struct {
 	// Pruner, if set, allows leaving out data files for which its File is false.
 	// The visitor's Counted still counts them.
 	Pruner *pruning.Pruner
+	// Tally, if set beside a pruner, makes up for the files that are left out.
+	Tally Tally
 }
 
 // NewSource returns a source that knows of no blob yet.
@@ -69,9 +74,9 @@ func NewSource(host *steps.Host, reader *manifests.Reader, specs partition.Specs
 		held: map[*manifests.File]*held{}, restorer: reader.NewRestorer(columns),
 	}
 	if len(columns) > 0 {
-		s.pruner = q.Pruner
+		s.pruner, s.tally = q.Pruner, q.Tally
 	}
-	s.builder = builder{store: &s.store, fieldIDs: columns, columns: make([]columnBuilder, len(columns))}
+	s.builder = builder{store: &s.store, fieldIDs: columns, columns: make([]columnBuilder, len(columns)), tallies: s.tally != nil}
 	return s
 }
 

@@ -15,7 +15,10 @@ func (s *Source) replay(m *manifests.File, v manifests.Visitor) error {
 	if h.summaries[0].byName != 0 {
 		s.reader.WarnOfNames(m.Location)
 	}
-	err := s.replayEntries(m, h, v.Entry)
+	err := s.replayShares(m, h)
+	if err == nil {
+		err = s.replayEntries(m, h, v.Entry)
+	}
 	if errors.Is(err, manifests.ErrMalformed) {
 		// Damage breaks a seal, so this is a forgery or our own fault. Entries have been visited, so it cannot be a miss.
 		err = abi.Errorf(abi.CodeInternal, "the manifest index holds a malformed entry of it; plan without the index")

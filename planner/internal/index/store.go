@@ -25,6 +25,8 @@ const (
 	kindBounds        = "b"
 	kindStatistics    = "s"
 	kindPage          = "p"
+	kindTotal         = "t"
+	kindShares        = "h"
 	kindSchema        = "a"
 )
 

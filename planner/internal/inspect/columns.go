@@ -23,6 +23,8 @@ type column[R any] struct {
 	member func(key string) (column[R], bool)
 	// partition is set for a field of the partition struct.
 	partition *partition.Field
+	// onRequest is set for a column that Java's table lacks.
+	onRequest bool
 }
 
 func fieldsOf[R any](columns []column[R]) []types.Field {

@@ -86,9 +86,10 @@ func differences(d *diff.Diff) ([]*difference, error) {
 func differenceColumns(in *inspection) []column[*difference] {
 	type row = *difference
 	hasTotals := func(r row) bool { return r.totals != nil }
+	isPartition := func(r row) bool { return r.kind == "partition" }
 	partitionStruct := partitionColumn(in, 8, func(r row) partition.Tuple { return r.totals.Partition.Tuple })
 	for i, c := range partitionStruct {
-		partitionStruct[i] = c.onlyIf(func(r row) bool { return r.kind == "partition" })
+		partitionStruct[i] = c.onlyIf(isPartition)
 	}
 	net := movementColumns(10, func(r row) *diff.Movement { return &r.totals.Net })
 	for i, c := range net {
@@ -110,6 +111,7 @@ func differenceColumns(in *inspection) []column[*difference] {
 		}),
 		text(7, "operation", func(r row) string { return cmp.Or(r.snapshot, &metadata.Snapshot{}).Operation }),
 		optionalNumber(9, "spec_id", types.Int, func(r row) manifests.Long { return optional(r.SpecID) }),
+		labelsColumn(func(r row) partition.Tuple { return r.totals.Partition.Tuple }).onlyIf(isPartition),
 	}, partitionStruct, net, []column[row]{
 		structColumn(20, "data_change", movementColumns(21, func(r row) *diff.Movement { return &r.totals.Data })).onlyIf(hasTotals),
 		structColumn(40, "compaction", movementColumns(41, func(r row) *diff.Movement { return &r.totals.Compaction })).onlyIf(hasTotals),
@@ -173,5 +175,6 @@ func changedFileColumns(in *inspection) []column[*diff.File] {
 		text(143, "referenced_data_file", func(f row) string { return string(f.ReferencedDataFile()) }),
 		optionalNumber(144, "content_offset", types.Long, row.ContentOffset),
 		optionalNumber(145, "content_size_in_bytes", types.Long, row.ContentSize),
+		labelsColumn(func(f row) partition.Tuple { return f.Partition.Tuple }),
 	})
 }

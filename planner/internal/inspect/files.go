@@ -55,7 +55,7 @@ func (in *inspection) eachEntry(show entryFilter) source[entry] {
 
 func files(data, deletes bool) func(*inspection) error {
 	return func(in *inspection) error {
-		columns := append(in.fileColumns(), in.readableMetrics())
+		columns := append(append(in.fileColumns(), in.readableMetrics()), in.extraFileColumns()...)
 		return stream(in, columns, in.eachEntry(entryFilter{data: data, deletes: deletes}))
 	}
 }

@@ -14,12 +14,17 @@ type operands[R any] struct {
 	// partitionIDs and units are for the terms that are partition fields.
 	partitionIDs map[int]int
 	units        map[int]transforms.Transform
+	// pathTerms are those that stand for a file's manifest.
+	pathTerms []int
 }
 
 // add returns a column as the binder sees it.
 func (o *operands[R]) add(c column[R]) types.Field {
 	field := types.Field{ID: len(o.values), Name: c.Name, Type: c.Type}
 	o.values = append(o.values, c.value)
+	if c.ID == manifestPathID && c.onRequest {
+		o.pathTerms = append(o.pathTerms, field.ID)
+	}
 	if f := c.partition; f != nil {
 		field.Type, o.partitionIDs[field.ID], o.units[field.ID] = f.Type, f.ID, f.Transform
 	}
@@ -63,7 +68,7 @@ func filtered[R any](in *inspection, columns []column[R], each source[R]) (sourc
 		return nil, err
 	}
 	filter := expressions.SQL(bound)
-	in.skipper = &skipper{table: in.Table, filter: filter, partitionIDs: o.partitionIDs, bySpec: map[*partition.Spec]specPruner{}}
+	in.skipper = &skipper{table: in.Table, filter: filter, partitionIDs: o.partitionIDs, pathTerms: o.pathTerms, bySpec: map[*partition.Spec]specPruner{}}
 
 	var row R
 	holds := func(p *expressions.Predicate) bool {

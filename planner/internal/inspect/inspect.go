@@ -32,7 +32,8 @@ type inspection struct {
 
 func metadataTables() map[string]func(*inspection) error {
 	all := map[string]func(*inspection) error{
-		"snapshots": snapshots, "history": history, "refs": refs, "metadata_log_entries": metadataLog, "partitions": partitions,
+		"snapshots": snapshots, "history": history, "refs": refs, "metadata_log_entries": metadataLog,
+		"partitions": partitions(false), "partitions_by_spec": partitions(true), "schema_changes": schemaChanges,
 	}
 	for name, table := range map[string]func(*inspection) error{
 		"manifests": manifestsTable, "entries": entries,

@@ -88,11 +88,8 @@ func namesLike[R any](columns []column[R], name string) (names []string) {
 // selectColumns returns the selected top-level columns in the table's order, and
 // then the nested ones in the order asked. Those are named as they were asked for.
 func selectColumns[R any](in *inspection, columns []column[R]) ([]column[R], error) {
-	if len(in.selected) == 0 {
-		return columns, nil
-	}
 	var nested []column[R]
-	taken := map[string]bool{}
+	taken := map[string]bool{"*": len(in.selected) == 0}
 	for _, name := range in.selected {
 		in.Host.Work(lookUpCost)
 		if name == "*" || slices.ContainsFunc(columns, func(c column[R]) bool { return c.Name == name }) {
@@ -110,7 +107,7 @@ func selectColumns[R any](in *inspection, columns []column[R]) ([]column[R], err
 			}
 		}
 	}
-	whole := slices.DeleteFunc(slices.Clone(columns), func(c column[R]) bool { return !taken["*"] && !taken[c.Name] })
+	whole := slices.DeleteFunc(slices.Clone(columns), func(c column[R]) bool { return !taken[c.Name] && (c.onRequest || !taken["*"]) })
 	return append(whole, nested...), nil
 }
 

@@ -102,7 +102,11 @@ func (s *statistics) members(valueID int) func(string) (column[entry], bool) {
 
 // readableMetrics has a struct of typed statistics for each primitive column.
 func (in *inspection) readableMetrics() column[entry] {
-	lastID := 100_000 // Above the ids of partition fields.
+	const lastID = 100_000 // Above the ids of partition fields.
+	return in.metricsOf(in.CurrentSchema, "readable_metrics", lastID)
+}
+
+func (in *inspection) metricsOf(schema *types.Schema, name string, lastID int) column[entry] {
 	nextID := func() int {
 		lastID++
 		return lastID
@@ -113,7 +117,7 @@ func (in *inspection) readableMetrics() column[entry] {
 		metrics = append(metrics, in.statistics(m))
 	}
 	var parts []column[entry]
-	for _, c := range in.CurrentSchema.Columns() {
+	for _, c := range schema.Columns() {
 		if c.Type.Kind.IsNested() {
 			continue
 		}
@@ -125,5 +129,5 @@ func (in *inspection) readableMetrics() column[entry] {
 		parts = append(parts, structColumn(id, c.Path(), fields))
 	}
 	slices.SortFunc(parts, func(a, b column[entry]) int { return strings.Compare(a.Name, b.Name) })
-	return structColumn(nextID(), "readable_metrics", parts)
+	return structColumn(nextID(), name, parts)
 }

@@ -87,10 +87,15 @@ func (p *partitionTotals) add(e entry, addedMs *int64) {
 	}
 }
 
-func partitions(in *inspection) error {
+// partitions merges those that differ only in their spec or in fields of dropped columns, as Java does, unless bySpec is set.
+func partitions(bySpec bool) func(*inspection) error {
+	return func(in *inspection) error { return partitionsTable(in, bySpec) }
+}
+
+func partitionsTable(in *inspection, bySpec bool) error {
 	type row = *partitionTotals
 	columns := partitionColumn(in, 1, func(p row) partition.Tuple { return p.tuple })
-	if columns != nil {
+	if columns != nil || bySpec {
 		columns = append(columns, number(4, "spec_id", types.Int, func(p row) int64 { return int64(p.tuple.Spec.ID) }))
 	}
 	counts := func(id int, prefix string, content manifests.Content) []column[row] {
@@ -108,8 +113,13 @@ func partitions(in *inspection) error {
 			timestamp(9, "last_updated_at", func(p row) manifests.Long { return p.updatedMs }),
 			optionalNumber(10, "last_updated_snapshot_id", types.Long, func(p row) manifests.Long { return p.updatedByID }),
 		})
+	if bySpec {
+		labels := labelsColumn(func(p row) partition.Tuple { return p.tuple })
+		labels.onRequest = false
+		columns = append(columns, labels)
+	}
 	return stream(in, columns, func(visit func(row) error) error {
-		rows, err := in.sumPartitions(in.partitionFields())
+		rows, err := in.sumPartitions(in.partitionFields(), bySpec)
 		if err != nil {
 			return err
 		}
@@ -118,7 +128,7 @@ func partitions(in *inspection) error {
 }
 
 // sumPartitions returns the partitions in the order of their values.
-func (in *inspection) sumPartitions(fields []partition.Field) ([]*partitionTotals, error) {
+func (in *inspection) sumPartitions(fields []partition.Field, bySpec bool) ([]*partitionTotals, error) {
 	byKey, addedAt := map[string]*partitionTotals{}, in.AddedAt()
 	var key []byte
 	err := in.eachEntry(entryFilter{data: true, deletes: true})(func(e entry) error {
@@ -133,6 +143,9 @@ func (in *inspection) sumPartitions(fields []partition.Field) ([]*partitionTotal
 		}
 		// As in Java, this count tells a null value from a field that the spec lacks.
 		key = binary.BigEndian.AppendUint32(key, inSpec)
+		if bySpec {
+			key = append(key, e.tuple.Key()...)
+		}
 		p := byKey[string(key)]
 		if p == nil {
 			p = &partitionTotals{tuple: e.tuple}

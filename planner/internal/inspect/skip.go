@@ -12,12 +12,13 @@ import (
 	"github.com/iceplan/iceplan/planner/internal/types"
 )
 
-// skipper rules out manifests by the partition fields in a metadata table's filter.
+// skipper rules out manifests by the partition fields and the manifest's path in a metadata table's filter.
 type skipper struct {
 	table  *tables.Table
 	filter *expressions.Expr
 	// partitionIDs gives the partition field that a term stands for.
 	partitionIDs map[int]int
+	pathTerms    []int
 	bySpec       map[*partition.Spec]specPruner
 }
 
@@ -30,6 +31,9 @@ type specPruner struct {
 
 // skips reports whether no entry of the manifest can meet the filter.
 func (s *skipper) skips(m *manifests.File, spec *partition.Spec) bool {
+	if s != nil && s.skipsByPath(m) {
+		return true
+	}
 	if s == nil || spec == nil {
 		return false
 	}

@@ -101,12 +101,20 @@ func (m *File) ToABI(spec *partition.Spec, addedTimestampMs *int64) abi.Manifest
 			ContainsNull: s.ContainsNull != Some(0),
 			LowerBound:   t.Plain(Bound(t.Kind, s.Lower)), UpperBound: t.Plain(Bound(t.Kind, s.Upper)),
 		}
+		summary.LowerText, summary.UpperText = ordinalText(spec.Fields[i], s.Lower), ordinalText(spec.Fields[i], s.Upper)
 		if s.ContainsNaN.Set {
 			summary.ContainsNaN = new(s.ContainsNaN.N != 0)
 		}
 		out.Partitions = append(out.Partitions, summary)
 	}
 	return out
+}
+
+func ordinalText(f partition.Field, bound []byte) *string {
+	if v := Bound(f.Type.Kind, bound); f.Transform.IsOrdinal() && !v.IsNull() {
+		return new(f.Transform.Format(f.Type, v))
+	}
+	return nil
 }
 
 // Bound decodes a bound. It is null if b is nil or malformed, and aliases b.

@@ -53,7 +53,7 @@ func (x *Restorer) Statistics(columns [][]byte) (*Entry, error) {
 	return e, nil
 }
 
-// Entry returns an entry of the open manifest.
+// Entry returns an entry of the open manifest. Without columns, a data file has no statistics.
 func (x *Restorer) Entry(stored []byte, columns [][]byte) (*Entry, error) {
 	e := &x.entry
 	x.buf, e.present = append(x.buf[:0], stored...), 0

@@ -32,8 +32,7 @@ func (t *Table) Encode(source abi.Source) (abi.Raw, error) {
 
 func (t *Table) appendSchemas(dst []byte) ([]byte, error) {
 	dst = abi.AppendArray(dst, len(t.schemas))
-	for _, indexed := range t.schemas {
-		schema, err := t.parseSchema(indexed.text)
+	for schema, err := range t.Schemas() {
 		if err != nil {
 			return nil, err
 		}

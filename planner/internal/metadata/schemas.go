@@ -2,6 +2,7 @@ package metadata
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 
@@ -73,6 +74,17 @@ func (t *Table) schemaText(id int) jsontext.Value {
 
 // CurrentSchemaJSON returns the current schema as it is written.
 func (t *Table) CurrentSchemaJSON() jsontext.Value { return t.schemaText(t.CurrentSchema.ID) }
+
+// Schemas parses each schema in turn, in the order of their ids.
+func (t *Table) Schemas() iter.Seq2[*types.Schema, error] {
+	return func(yield func(*types.Schema, error) bool) {
+		for _, indexed := range t.schemas {
+			if !yield(t.parseSchema(indexed.text)) {
+				return
+			}
+		}
+	}
+}
 
 // SchemaOf returns the schema that a snapshot was written with, or the current
 // one if it does not say.

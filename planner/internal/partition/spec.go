@@ -128,14 +128,16 @@ func (t Tuple) Readable() Tuple {
 
 // String returns the tuple as people write it, such as region=eu/ts_month=2024-02.
 // It leaves out void fields, and so is empty for an unpartitioned file.
-func (t Tuple) String() string {
-	var parts []string
+func (t Tuple) String() string { return strings.Join(t.Labels(), "/") }
+
+// Labels returns the parts of [Tuple.String], which may hold slashes themselves.
+func (t Tuple) Labels() (parts []string) {
 	for i, f := range t.Spec.Fields {
 		if f.Transform.Kind != transforms.Void {
 			parts = append(parts, f.Name+"="+f.Transform.Format(t.Types[i], t.Values[i]))
 		}
 	}
-	return strings.Join(parts, "/")
+	return parts
 }
 
 // Specs are a table's specs, sorted by id.

@@ -77,7 +77,7 @@ func (p *planner) wholeSnapshot(all, opened, deletes []*manifests.File) (abi.Sta
 		stage.Files, stage.Bytes = &p.totals.Read.Files, &p.totals.Read.Bytes
 		return stage, nil
 	}
-	if p.span != nil || p.kind == abi.ScanPositionDeletes {
+	if p.span != nil || p.kind == abi.ScanPositionDeletes || p.options[onlyManifestOption] != "" {
 		return stage, nil // Neither the list's counts nor the summary's are about such a scan.
 	}
 	stage.Files = files.Pointer()

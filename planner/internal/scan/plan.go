@@ -59,6 +59,7 @@ func Plan(table *tables.Table, request abi.PlanRequest) (result abi.PlanResult, 
 	if p.kind == abi.ScanPositionDeletes {
 		planned, deletes = deletes, nil
 	}
+	planned = p.onlyChosen(planned)
 	opened, err := p.pruneManifests(planned)
 	if err != nil {
 		return result, err
@@ -179,6 +180,14 @@ func (p *planner) listManifests() (data, deletes []*manifests.File, err error) {
 	}
 	p.metrics.TotalDataManifests, p.metrics.TotalDeleteManifests = int64(len(data)), int64(len(deletes))
 	return manifests.Distinct(data), manifests.Distinct(deletes), err
+}
+
+// onlyManifestOption narrows a scan to one manifest, so that one file can be explained without reading the others.
+const onlyManifestOption = "iceplan.only-manifest"
+
+func (p *planner) onlyChosen(files []*manifests.File) []*manifests.File {
+	path := p.options[onlyManifestOption]
+	return slices.DeleteFunc(slices.Clone(files), func(m *manifests.File) bool { return path != "" && m.Path != path })
 }
 
 // pruneManifests returns the manifests that have to be opened.

@@ -3,6 +3,7 @@ package scan
 import (
 	"github.com/iceplan/iceplan/abi"
 	"github.com/iceplan/iceplan/planner/internal/expressions"
+	"github.com/iceplan/iceplan/planner/internal/index"
 	"github.com/iceplan/iceplan/planner/internal/manifests"
 	"github.com/iceplan/iceplan/planner/internal/pruning"
 	"github.com/iceplan/iceplan/planner/internal/steps"
@@ -73,8 +74,10 @@ type fileExplainer struct {
 	probes []*expressions.Predicate
 	// before are the totals at the start of the current manifest.
 	before totals
-	listed int64
-	skips  []byte
+	// tallied is the last manifest whose files the index counted.
+	tallied *manifests.File
+	listed  int64
+	skips   []byte
 }
 
 func newFileExplainer(w *worker) *fileExplainer {
@@ -87,16 +90,49 @@ func newFileExplainer(w *worker) *fileExplainer {
 	return x
 }
 
-func (x *fileExplainer) restart() { x.before, x.listed, x.skips = totals{}, 0, x.skips[:0] }
+// newSource gives every entry if skips are listed, since each needs its reasons. Otherwise counts will do.
+func (x *fileExplainer) newSource() *index.Source {
+	q := index.Query{Scope: x.IndexScope, Columns: x.IndexColumns}
+	if x.SkipLimit <= 0 && !x.Incremental {
+		q.Pruner, q.Tally = x.pruner, x.tally
+	}
+	return index.NewSource(x.host, x.reader, x.specs, q)
+}
+
+func (x *fileExplainer) restart() {
+	x.before, x.tallied, x.listed, x.skips = totals{}, nil, 0, x.skips[:0]
+}
+
+func (x *fileExplainer) tally(m *manifests.File, sample *manifests.Entry, files, bytes int64) error {
+	matches := true
+	if sample != nil {
+		p, err := x.partitions.For(sample)
+		if err != nil {
+			return err
+		}
+		matches = p.matches
+	}
+	x.tallied = m
+	x.countRead(tally{Files: files, Bytes: bytes}, matches)
+	return nil
+}
+
+// countRead takes files as skipped and not listed, until they turn out otherwise.
+func (x *fileExplainer) countRead(files tally, inPartitions bool) {
+	x.totals.Read.add(files)
+	x.totals.SkipsOmitted += files.Files
+	if inPartitions {
+		x.totals.InPartitions.add(files)
+	}
+}
 
 func (x *fileExplainer) file(e *manifests.Entry, p *partitionPlan, kept bool) error {
-	file := tally{Files: 1, Bytes: e.FileSize()}
-	x.totals.Read.add(file)
-	if p.matches {
-		x.totals.InPartitions.add(file)
+	if e.Manifest != x.tallied {
+		x.countRead(tally{Files: 1, Bytes: e.FileSize()}, p.matches)
 	}
 	switch {
 	case kept:
+		x.totals.SkipsOmitted--
 		for _, probe := range x.probes {
 			if x.pruner.LacksStatistics(probe) {
 				x.totals.Unmeasured.add(probe.Term.ID, 1)
@@ -104,9 +140,8 @@ func (x *fileExplainer) file(e *manifests.Entry, p *partitionPlan, kept bool) er
 				x.totals.Truncated.add(probe.Term.ID, 1)
 			}
 		}
-	case x.listed >= x.SkipLimit:
-		x.totals.SkipsOmitted++
-	default:
+	case x.listed < x.SkipLimit:
+		x.totals.SkipsOmitted--
 		x.listed++
 		x.host.Work(10_000)
 		x.skips = fileSkip(x.pruner, e, p, x.Readable).AppendTo(x.skips)

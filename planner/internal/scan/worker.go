@@ -89,8 +89,8 @@ func newWorker(host *steps.Host, reader *manifests.Reader, j *job, partial func(
 func (w *worker) usePruner() {
 	w.pruner = w.newPruner(w.host)
 	if w.Output == abi.OutputExplanation {
-		// An explanation needs the reasons for every file.
-		w.explainer, w.source = newFileExplainer(w), w.newSource(w.host, w.reader, nil)
+		w.explainer = newFileExplainer(w)
+		w.source = w.explainer.newSource()
 	} else {
 		w.source = w.newSource(w.host, w.reader, w.pruner)
 	}

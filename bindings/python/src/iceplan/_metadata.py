@@ -99,6 +99,9 @@ class FieldSummary:
     contains_nan: bool | None
     lower_bound: Value
     upper_bound: Value
+    lower_text: str | None = None
+    """The bound of a year, a month or an hour as people write it, such as `2024-02`."""
+    upper_text: str | None = None
 
 
 @dataclass(frozen=True)
