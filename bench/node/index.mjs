@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { parseArgs } from "node:util";
 import { collect, Runtime } from "iceplan";
+import { median } from "./median.mjs";
 
 const INDEX_SIZE = 2 ** 30;
 const FIRST_LITERAL = 100;
@@ -33,11 +34,6 @@ async function planAll(indexSize, filters) {
     paths.push(tasks.map((task) => task.file.path));
   }
   return { times, paths };
-}
-
-function median(numbers) {
-  const sorted = numbers.toSorted((a, b) => a - b);
-  return (sorted[Math.floor((sorted.length - 1) / 2)] + sorted[Math.floor(sorted.length / 2)]) / 2;
 }
 
 const times = { first: [], building: [], unindexed: [], indexed: [] };

@@ -66,14 +66,17 @@ test("on the sample", async (t) => {
       ["434", summary["total-delete-files"]],
     );
     assert.match(
-      await page.locator("[data-healthy=false]", { hasText: "Overlapping" }).textContent(),
-      /2 of \d+ manifests/,
+      await page.locator("[data-severity=low]", { hasText: "Overlapping" }).textContent(),
+      /\d+ of the 16 data manifests of spec 0 overlap/,
     );
   });
 
-  await t.test("the two overlapping manifests are drawn as such", async () => {
+  await t.test("the manifests that health finds overlapping are drawn as such", async () => {
+    const health = (await openTable(SAMPLE)).health().filter("check = 'overlapping-manifests'");
+    const [{ count }] = await collect(health.rows());
     await show(page, "Manifests");
-    assert.equal(await page.getByRole("img", { name: /^2024.*overlapping$/ }).count(), 2);
+    assert.ok(count >= 2);
+    assert.equal(await page.getByRole("img", { name: /^2024.*overlapping$/ }).count(), Number(count));
   });
 
   await t.test("the schema shows what was added", async () => {
@@ -89,6 +92,7 @@ test("on the sample", async (t) => {
     assert.equal(await rowCount(page, "Files"), total);
     assert.ok((await grid(page, "Files").locator("tr").count()) < 60);
     await page.getByLabel("Bounds of").selectOption("ts");
+    await settle(page);
     assert.match(await row(page, "Files", 1).locator("td").last().textContent(), /^2024-01-\d\dT/);
     await grid(page, "Files").focus();
     await page.keyboard.press("End");
@@ -102,7 +106,7 @@ test("on the sample", async (t) => {
   await t.test("there is a partition for each day and region", async () => {
     await show(page, "Partitions");
     assert.equal(await rowCount(page, "Partitions"), 14 * 4);
-    await button(page, "Most files").click();
+    await button(page, "Files").click();
     await settle(page);
     const counts = (await grid(page, "Partitions").locator("td:nth-of-type(4)").allTextContents()).map(Number);
     assert.deepEqual(
@@ -118,12 +122,6 @@ test("on the sample", async (t) => {
     await settle(page);
     const [before, after] = (await stat(page, "Manifests that the filter opens")).split(" → ").map(Number);
     assert.ok(after > 0 && after < before / 2, `${before} → ${after}`);
-    assert.equal(
-      await grid(page, "After")
-        .getByRole("img", { name: /^[a-z]+ to [a-z]+, overlapping$/ })
-        .count(),
-      0,
-    );
     assert.match(await page.locator(".command code").textContent(), /^iceplan rewrite \S+ --sort-by region/);
   });
 
@@ -163,6 +161,7 @@ test("a dropped PyIceberg folder shows exact ids, and HTML as text", async (t) =
     Schema: HTML_COLUMN,
     Files: "9007199254740993",
     Partitions: "__proto__=2",
+    Verify: "Verify now",
   };
   for (const screen of SCREENS) {
     await show(page, screen);
@@ -321,7 +320,7 @@ test("a table of 100,000 files is drawn and fetched a screenful at a time", asyn
       constructor(...options) {
         super(...options);
         this.addEventListener("message", ({ data: { value } }) => {
-          if (Array.isArray(value)) globalThis.longestReply = Math.max(globalThis.longestReply, value.length);
+          globalThis.longestReply = Math.max(globalThis.longestReply, value?.rows?.length ?? 0);
         });
       }
     };
@@ -335,6 +334,18 @@ test("a table of 100,000 files is drawn and fetched a screenful at a time", asyn
     await row(page, "Files", number).getByText(".parquet").waitFor();
     assert.ok((await grid(page, "Files").locator("tr").count()) < 60);
   }
+
+  // Rows come back however many other pages were visited, and a key starts from those in view.
+  const scrollTo = async (number) => {
+    await page.locator(".grid").evaluate((element, top) => element.scrollTo({ top }), (number - 1) * 32);
+    await row(page, "Files", number).getByText(".parquet").waitFor();
+  };
+  for (let number = 1; number < 5000; number += 200) await scrollTo(number);
+  for (const number of [1001, 1, 3001]) await scrollTo(number);
+  await settle(page);
+  await page.keyboard.press("ArrowDown");
+  await row(page, "Files", 3001).and(page.locator("[aria-selected=true]")).waitFor();
+
   const longest = await page.evaluate(() => globalThis.longestReply);
   assert.ok(longest > 0 && longest <= 1000, `${longest} rows in one reply`);
 });

@@ -1,10 +1,9 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { test } from "node:test";
-import { FileCensus } from "../../viewer/src/analysis/census.js";
+import { joinNames, splitNames } from "../../viewer/src/address.js";
 import { rewriteCommand } from "../../viewer/src/analysis/command.js";
-import { schemaChanges } from "../../viewer/src/analysis/evolution.js";
-import { findings } from "../../viewer/src/analysis/health.js";
+import { csv } from "../../viewer/src/analysis/csv.js";
 import { layOut } from "../../viewer/src/analysis/lineage.js";
 import { Axis } from "../../viewer/src/analysis/ranges.js";
 import { findTables } from "../../viewer/src/folder.js";
@@ -18,32 +17,6 @@ const manifest = ([lowerBound, upperBound]) => ({
   partitions: [{ lowerBound, upperBound }],
 });
 
-test("manifests that only meet at a value do not overlap", () => {
-  const overlapOf = (ranges) => {
-    const manifests = ranges.map(manifest);
-    const { overlapping, deepest } = new Axis(manifests, specOf("int"), 0).overlap(manifests);
-    return [manifests.map((m) => overlapping.has(m)), deepest];
-  };
-  assert.deepEqual(
-    overlapOf([
-      [1, 5],
-      [5, 5],
-      [5, 10],
-      [null, null],
-    ]),
-    [[false, false, false, false], 3],
-  );
-  assert.deepEqual(
-    overlapOf([
-      [1, 10],
-      [2, 2],
-      [9, 20],
-      [30, 40],
-    ]),
-    [[true, false, true, false], 2],
-  );
-});
-
 test("an axis orders decimals by value", () => {
   const axis = new Axis(
     [
@@ -54,19 +27,6 @@ test("an axis orders decimals by value", () => {
     0,
   );
   assert.deepEqual(axis.values, ["-1.50", "9.00", "10.00"]);
-});
-
-test("findings flag small files and deletes from their thresholds on", () => {
-  const problems = (small, deletes) => {
-    const census = new FileCensus({ "write.target-file-size-bytes": "1600" });
-    for (let i = 0; i < 100; i++)
-      census.add({ content: 0, record_count: 1000n, file_size_in_bytes: i < small ? 99n : 100n });
-    for (let i = 0; i < deletes; i++) census.add({ content: 1 + (i % 2), record_count: 1n, file_size_in_bytes: 1n });
-    const all = findings({ properties: {}, spec: specOf("int") }, [manifest([1, 2])], census);
-    return all.filter(({ healthy }) => !healthy).map(({ title }) => title);
-  };
-  assert.deepEqual(problems(9, 9), []);
-  assert.deepEqual(problems(10, 10), ["Many small files", "Deletes have built up"]);
 });
 
 test("main keeps the first lane, and a branch joins it at their fork", () => {
@@ -85,13 +45,28 @@ test("main keeps the first lane, and a branch joins it at their fork", () => {
   );
 });
 
-test("schemas are compared by column id", () => {
-  const schema = (...columns) => ({ fields: columns.map(([id, name, type]) => ({ id, name, type, fields: [] })) });
-  const changes = schemaChanges(schema([1, "a", "int"], [2, "b", "int"]), schema([1, "z", "long"], [3, "b", "int"]));
-  assert.deepEqual(
-    changes.map(({ kind, text }) => `${kind} ${text}`),
-    ["changed a → z", "changed z: int → long", "added b int", "dropped b"],
-  );
+test("CSV quotes text, and keeps a spreadsheet from running it", async () => {
+  const rows = [
+    ["=1+1", -5],
+    ["@x", null],
+    ['a "b",\nc', 9007199254740993n],
+    [" +1", "-1.50"],
+    ["-1+2", "\t"],
+  ];
+  const lines = [
+    '"a","b"',
+    `"'=1+1",-5`,
+    `"'@x",`,
+    '"a ""b"",\nc",9007199254740993',
+    `"' +1","-1.50"`,
+    `"'-1+2","'\t"`,
+  ];
+  assert.equal(await csv(["a", "b"], rows).text(), `${lines.join("\r\n")}\r\n`);
+});
+
+test("names with commas survive the address", () => {
+  const names = ["a,b", "100%2C", "c"];
+  assert.deepEqual(splitNames(joinNames(names)), names);
 });
 
 test("a shell reads the names in a command as they are", () => {

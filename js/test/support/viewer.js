@@ -1,10 +1,24 @@
 // Drives the viewer's page.
 
-export const SCREENS = ["Overview", "Query", "Snapshots", "Schema", "Manifests", "Files", "Partitions", "Rewrite"];
+export const SCREENS = [
+  "Overview",
+  "Query",
+  "Snapshots",
+  "Changes",
+  "Schema",
+  "Manifests",
+  "Files",
+  "Partitions",
+  "Verify",
+  "Rewrite",
+];
 
 export const hash = (address) => `#${new URLSearchParams(address)}`;
 export const addressOf = (page) => new URLSearchParams(new URL(page.url()).hash.slice(1));
 export const button = (page, name) => page.getByRole("button", { name, exact: true });
+export const link = (page, name) => page.locator("main").getByRole("link", { name, exact: true });
+export const details = (page) => page.getByLabel("Details", { exact: true });
+export const numberIn = (text) => Number(text.match(/\d[\d,]*/)[0].replaceAll(",", ""));
 export const grid = (page, name) => page.getByRole("grid", { name, exact: true });
 export const row = (page, name, number) => grid(page, name).locator(`[aria-rowindex="${number + 1}"]`);
 export const rowCount = async (page, name) => Number(await grid(page, name).getAttribute("aria-rowcount")) - 1;
@@ -21,6 +35,14 @@ export async function settle(page) {
     () => document.querySelector(".screen > *") && !document.querySelector("[aria-busy=true], .placeholder"),
   );
 }
+
+export async function click(page, locator) {
+  await locator.click();
+  await settle(page);
+}
+
+/** Returns the files that are left after each round of pruning. */
+export const funnelFiles = (page) => page.locator(".funnel tbody td:nth-of-type(2)").allTextContents();
 
 export async function show(page, screen) {
   await page.getByRole("navigation").getByRole("link", { name: screen }).click();

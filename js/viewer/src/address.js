@@ -8,7 +8,7 @@ import { useEffect, useState } from "preact/hooks";
  * @typedef {{ table: string, catalog: string, warehouse: string, endpoint: string, region: string }} Source
  */
 
-/** @typedef {Source & { screen: string, snapshot: string, filter: string }} Address */
+/** @typedef {Source & { screen: string } & typeof VIEW} Address */
 /** @typedef {(change: Partial<Address>, mode?: "push" | "replace") => void} Navigate */
 
 /** @type {Source} */
@@ -22,8 +22,43 @@ export const SAMPLE_FILTERS = [
   "device IS NULL",
 ];
 
+/** What is chosen within one table. Every choice is here, so that a reload or a link shows the same. */
+export const VIEW = {
+  snapshot: "", // As in choice.js.
+  // Query
+  filter: "",
+  list: "",
+  skips: "",
+  file: "",
+  // Changes
+  from: "",
+  to: "",
+  changes: "",
+  // Snapshots, Manifests and Files, on the way down
+  commit: "",
+  manifest: "",
+  partition: "",
+  // Files
+  search: "",
+  where: "",
+  order: "",
+  bounds: "",
+  // Partitions
+  partitionSearch: "",
+  partitionWhere: "",
+  partitionOrder: "",
+  // Verify
+  verify: "",
+  allSnapshots: "",
+  dataFiles: "",
+  // Rewrite, and the spec of Manifests
+  spec: "",
+  sort: "",
+  size: "",
+};
+
 /** @type {Address} */
-const BLANK = { screen: "", ...SAMPLE, snapshot: "", filter: "" };
+const BLANK = { screen: "", ...SAMPLE, ...VIEW };
 
 /**
  * @param {Address} address
@@ -36,6 +71,35 @@ export function sourceOf({ table, catalog, warehouse, endpoint, region }) {
 /** @param {Address} address */
 export function linkTo(address) {
   return `#${new URLSearchParams(Object.entries(address).filter(([, value]) => value))}`;
+}
+
+/**
+ * Links to Files, narrowed in one way and in no other.
+ *
+ * @param {Address} address
+ * @param {Partial<Pick<Address, "manifest" | "partition" | "search" | "snapshot">>} narrowing
+ */
+export function linkToFiles(address, narrowing) {
+  return linkTo({ ...address, screen: "files", manifest: "", partition: "", search: "", where: "", ...narrowing });
+}
+
+/**
+ * @param {Address} address
+ * @param {number | "all"} spec
+ * @param {string[]} sortBy
+ */
+export function linkToRewrite(address, spec, sortBy) {
+  return linkTo({ ...address, screen: "rewrite", spec: String(spec), sort: joinNames(sortBy) });
+}
+
+/** @param {string[]} names They may hold commas. */
+export function joinNames(names) {
+  return names.map((name) => name.replaceAll("%", "%25").replaceAll(",", "%2C")).join(",");
+}
+
+/** @param {string} text From `joinNames`. */
+export function splitNames(text) {
+  return text ? text.split(",").map((name) => name.replaceAll("%2C", ",").replaceAll("%25", "%")) : [];
 }
 
 /** @returns {Address} */
@@ -57,7 +121,9 @@ export function useAddress() {
 
   /** @type {Navigate} */
   const navigate = (change, mode = "push") => {
-    const next = { ...read(), ...change };
+    const now = read();
+    const sameTable = JSON.stringify(sourceOf(now)) === JSON.stringify(sourceOf({ ...now, ...change }));
+    const next = { ...now, ...(sameTable ? {} : VIEW), ...change };
     history[mode === "push" ? "pushState" : "replaceState"](null, "", linkTo(next));
     setAddress(next);
   };

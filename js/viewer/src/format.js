@@ -7,6 +7,9 @@ const compacts = new Intl.NumberFormat("en", { notation: "compact", maximumSigni
 /** What stands for a figure that the table does not record. */
 export const UNKNOWN = "–";
 
+/** What a file holds, by its `content`. */
+export const CONTENT = ["data", "position deletes", "equality deletes"];
+
 /** @param {Cell | undefined} n */
 export function count(n) {
   return typeof n === "number" || typeof n === "bigint" ? integers.format(n) : UNKNOWN;
@@ -71,7 +74,15 @@ export function value(cell) {
  * @param {PartitionSpec | undefined} spec
  */
 export function partition(values, spec) {
-  return pairs(values.map((v, i) => [spec?.fields[i]?.name ?? "?", v]));
+  const fields = (spec?.fields ?? []).map(
+    ({ name, transform }, i) => transform !== "void" && `${name}=${value(values[i])}`,
+  );
+  return labels(fields.filter(Boolean));
+}
+
+/** @param {Cell | undefined} parts A row's `partition_labels`. */
+export function labels(parts) {
+  return (Array.isArray(parts) && parts.join(" / ")) || "not partitioned";
 }
 
 /** @param {string} path */

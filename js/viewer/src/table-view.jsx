@@ -4,6 +4,7 @@
 /** @import { Access } from "./worker/connect.js" */
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { sourceOf } from "./address.js";
+import { branchOf, chooseRef, idOf, refName, refOf } from "./choice.js";
 import { Client, useRequest } from "./client.js";
 import { time } from "./format.js";
 import { screenOf } from "./screens/index.js";
@@ -74,10 +75,12 @@ export function TableView({ address, navigate, access, onReopen, onEdit }) {
 function Screen(props) {
   const { table, address, navigate } = props;
   const snapshot = address.snapshot
-    ? table.snapshots.find(({ snapshotId }) => String(snapshotId) === address.snapshot)
+    ? table.snapshots.find(({ snapshotId }) => String(snapshotId) === idOf(table, address.snapshot))
     : table.currentSnapshot;
   if (snapshot === undefined) {
-    const message = `${table.name} has no snapshot ${address.snapshot}. It may have expired.`;
+    const name = refName(address.snapshot);
+    const missing = name === undefined ? `snapshot ${address.snapshot}` : `branch or tag ${name}`;
+    const message = `${table.name} has no ${missing}. It may have expired.`;
     return (
       <Problem error={{ code: "not-found", message, details: {} }}>
         <button type="button" onClick={() => navigate({ snapshot: "" })}>
@@ -86,7 +89,9 @@ function Screen(props) {
       </Problem>
     );
   }
-  const past = address.snapshot ? table.schemas.find(({ schemaId }) => schemaId === snapshot?.schemaId) : undefined;
+  const past = branchOf(table, address.snapshot)
+    ? undefined
+    : table.schemas.find(({ schemaId }) => schemaId === snapshot?.schemaId);
   const { Component } = screenOf(address);
   return <Component {...props} snapshot={snapshot} schema={past ?? table.schema} />;
 }
@@ -95,18 +100,18 @@ function Screen(props) {
 function SnapshotPicker({ table, address, navigate }) {
   const refs = table.refs.filter(({ name }) => name !== "main");
   const chosen = table.snapshots.find(({ snapshotId }) => String(snapshotId) === address.snapshot);
-  const named = refs.some(({ snapshotId }) => snapshotId === chosen?.snapshotId);
+  const unlisted = address.snapshot && !refOf({ refs }, address.snapshot);
   return (
     <label class="snapshot-picker" data-traveling={Boolean(address.snapshot)}>
       <span class="muted">Snapshot</span>
       <select value={address.snapshot} onChange={(event) => navigate({ snapshot: event.currentTarget.value })}>
         <option value="">main (current)</option>
-        {refs.map(({ name, type, snapshotId }) => (
-          <option key={name} value={String(snapshotId)}>
+        {refs.map(({ name, type }) => (
+          <option key={name} value={chooseRef(name)}>
             {name} ({type})
           </option>
         ))}
-        {chosen && !named && <option value={address.snapshot}>{time(chosen.timestampMs)}</option>}
+        {unlisted && <option value={address.snapshot}>{chosen ? time(chosen.timestampMs) : address.snapshot}</option>}
       </select>
     </label>
   );

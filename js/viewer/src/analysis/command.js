@@ -5,9 +5,12 @@
  * POSIX shell, and none can be taken for a flag.
  *
  * @param {Source} source
- * @param {{ sortBy: string[], targetSize: string }} choices
+ * @param {{ sortBy: string[], targetSize: string, branch?: string, spec?: string }} choices `spec` is an id or "all".
  */
-export function rewriteCommand({ table, catalog, warehouse, endpoint, region }, { sortBy, targetSize }) {
+export function rewriteCommand(
+  { table, catalog, warehouse, endpoint, region },
+  { sortBy, targetSize, branch = "", spec = "" },
+) {
   // A browser knows a folder's name, but not where it is.
   const location = table ? table.replace(/^folder:\/\//, "path/to/") : "path/to/events";
   /** @type {[string, string][]} */
@@ -16,12 +19,15 @@ export function rewriteCommand({ table, catalog, warehouse, endpoint, region }, 
     ["catalog-name", warehouse],
     ["property", endpoint && `s3.endpoint=${endpoint}`],
     ["property", region && `s3.region=${region}`],
+    ["branch", branch],
+    ["spec-id", spec === "all" ? "" : spec],
     ["sort-by", sortBy.join(",")],
     ["target-size", targetSize],
   ];
   const flags = options
     .filter(([, value]) => value)
     .map(([name, value]) => `--${name}${value.startsWith("-") ? "=" : " "}${quote(value)}`);
+  if (spec === "all") flags.push("--all-specs");
   const words = location.startsWith("-") ? [...flags, "--", quote(location)] : [quote(location), ...flags];
   return ["iceplan rewrite", ...words].join(" ");
 }

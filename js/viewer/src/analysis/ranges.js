@@ -9,6 +9,8 @@
 export class Axis {
   #index;
   #ranks;
+  /** @type {Map<Value, string | null | undefined>} */
+  #texts = new Map();
 
   /**
    * @param {Manifest[]} manifests All of one spec.
@@ -27,6 +29,14 @@ export class Axis {
     const key = spec.fields[index]?.type.startsWith("decimal") ? Number : (bound) => bound;
     this.values = [...new Set(known)].sort((a, b) => Number(key(a) > key(b)) - Number(key(a) < key(b)));
     this.#ranks = new Map(/** @type {unknown[]} */ (this.values).map((value, rank) => [value, rank]));
+    for (const summary of manifests.flatMap(({ partitions }) => partitions[index] ?? [])) {
+      this.#texts.set(summary.lowerBound, summary.lowerText).set(summary.upperBound, summary.upperText);
+    }
+  }
+
+  /** @param {Value | undefined} bound */
+  label(bound = null) {
+    return this.#texts.get(bound) ?? String(bound);
   }
 
   /** @param {Manifest} manifest */
@@ -43,54 +53,22 @@ export class Axis {
     const [low, high] = [this.#ranks.get(summary?.lowerBound), this.#ranks.get(summary?.upperBound)];
     return low === undefined || high === undefined || low > high ? undefined : { low, high };
   }
-
-  /**
-   * Finds the data manifests whose range reaches into another's. Sorted manifests may well meet at
-   * one value, so that does not count.
-   *
-   * @param {Manifest[]} manifests
-   * @returns {{ overlapping: Set<Manifest>, deepest: number }} `deepest` is the most that cover one value.
-   */
-  overlap(manifests) {
-    const spans = manifests.flatMap((manifest) => {
-      const span = manifest.content === "data" && this.spanOf(manifest);
-      return span ? { manifest, ...span } : [];
-    });
-    const startedBy = this.#countUpTo(spans.map(({ low }) => low));
-    const endedBy = this.#countUpTo(spans.map(({ high }) => high));
-    const wide = spans.filter(({ low, high }) => low < high && startedBy(high - 1) - endedBy(low) > 1);
-    return {
-      overlapping: new Set(wide.map(({ manifest }) => manifest)),
-      deepest: spans.reduce((most, { low }) => Math.max(most, startedBy(low) - endedBy(low - 1)), 0),
-    };
-  }
-
-  /**
-   * @param {number[]} ranks
-   * @returns {(rank: number) => number} How many of `ranks` are at or below a rank.
-   */
-  #countUpTo(ranks) {
-    const counts = this.values.map(() => 0);
-    for (const rank of ranks) counts[rank] = (counts[rank] ?? 0) + 1;
-    let sum = 0;
-    for (const [rank, count] of counts.entries()) {
-      sum += count;
-      counts[rank] = sum;
-    }
-    return (rank) => counts[rank] ?? 0;
-  }
 }
 
 /**
  * Orders manifests for drawing: data before deletes, and then by where they start and end, first on
- * the axis that tells them apart best.
+ * the axis whose bars are the shortest.
  *
  * @param {Manifest[]} manifests
  * @param {Axis[]} axes
  */
 export function byRange(manifests, axes) {
-  const ranked = axes.map((axis) => ({ axis, ...axis.overlap(manifests) }));
-  ranked.sort((a, b) => a.overlapping.size - b.overlapping.size);
+  const ranked = axes.map((axis) => {
+    const spans = manifests.flatMap((manifest) => axis.spanOf(manifest) ?? []);
+    const covered = spans.reduce((sum, { low, high }) => sum + high - low + 1, 0);
+    return { axis, ink: covered / (axis.values.length || 1) };
+  });
+  ranked.sort((a, b) => a.ink - b.ink);
   const keyed = manifests.map((manifest) => {
     const spans = ranked.map(({ axis }) => axis.spanOf(manifest) ?? { low: -1, high: -1 });
     return { manifest, key: [Number(manifest.content !== "data"), ...spans.flatMap(({ low, high }) => [low, high])] };

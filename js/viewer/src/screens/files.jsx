@@ -1,48 +1,72 @@
-/** @import { Cell, PartitionSpec, Row } from "iceplan" */
 /** @import { Column } from "../ui/grid.jsx" */
+/** @import { FileRow } from "../worker/files.js" */
 /** @import { ScreenProps } from "./index.js" */
-import { useState } from "preact/hooks";
-import { flatten } from "../analysis/evolution.js";
-import { baseName, bytes, count, partition, UNKNOWN, value } from "../format.js";
-import { Badge, Facts, PlainTable } from "../ui/parts.jsx";
+import { flatten } from "../analysis/columns.js";
+import { baseName, bytes, count } from "../format.js";
+import { Badge } from "../ui/parts.jsx";
+import { TextBox } from "../ui/text-box.jsx";
+import { Totals } from "../ui/totals.jsx";
 import { WorkerGrid } from "../ui/worker-grid.jsx";
+import { bound, FileDetails } from "./file-details.jsx";
+import { Trail } from "./trail.jsx";
 
-const CONTENT = ["data", "position deletes", "equality deletes"];
+/** @type {Column<FileRow>[]} */
+const COLUMNS = [
+  {
+    title: "File",
+    sortKey: "path",
+    width: 230,
+    wraps: true,
+    kind: "code",
+    cell: (file) => fileName(file.path, file.content),
+  },
+  { title: "Partition", sortKey: "partition", width: 260, wraps: true, kind: "code", cell: (file) => file.partition },
+  { title: "Rows", sortKey: "rows", width: 105, minor: true, kind: "number", cell: (file) => count(file.rows) },
+  { title: "Size", sortKey: "size", width: 85, kind: "number", cell: (file) => bytes(file.size) },
+  {
+    title: "Lower bound",
+    sortKey: "lower",
+    width: 170,
+    grows: true,
+    minor: true,
+    kind: "code",
+    cell: (file) => bound(file.lower),
+  },
+  {
+    title: "Upper bound",
+    sortKey: "upper",
+    width: 170,
+    grows: true,
+    minor: true,
+    kind: "code",
+    cell: (file) => bound(file.upper),
+  },
+];
 
 /** @param {ScreenProps} props */
-export function Files({ client, table, address }) {
-  // Metadata tables name columns as the current schema does, whatever the snapshot.
-  const names = flatten(table.schema.fields).flatMap(({ path, fields }) => (fields.length === 0 ? path : []));
-  const [column, setColumn] = useState(names[0] ?? "");
-
-  /** @type {Column<Row>[]} */
-  const columns = [
-    { title: "File", width: 230, kind: "code", cell: nameOf },
-    { title: "Partition", width: 260, kind: "code", cell: (file) => partitionOf(file, table.specs) },
-    { title: "Rows", width: 105, kind: "number", cell: (file) => count(file.record_count) },
-    { title: "Size", width: 90, kind: "number", cell: (file) => bytes(file.file_size_in_bytes) },
-    {
-      title: "Lower bound",
-      width: 170,
-      grows: true,
-      kind: "code",
-      cell: (file) => bound(metricsOf(file)[column]?.lower_bound),
-    },
-    {
-      title: "Upper bound",
-      width: 170,
-      grows: true,
-      kind: "code",
-      cell: (file) => bound(metricsOf(file)[column]?.upper_bound),
-    },
-  ];
-
+export function Files(props) {
+  const { client, table, schema, address, navigate } = props;
+  const names = flatten(schema.fields).flatMap(({ path, fields, type }) =>
+    fields.length === 0 && type !== "struct" ? path : [],
+  );
+  const bounds = names.includes(address.bounds) ? address.bounds : names[0];
+  const { snapshot, search, where, order, manifest, partition } = address;
+  const list = /** @type {const} */ ({ kind: "files", snapshot, search, where, order, manifest, partition, bounds });
   return (
     <>
+      <Trail {...props} here="Files" />
       <div class="row">
-        <label>
+        <TextBox {...{ address, navigate }} name="search" label="Search" placeholder="Search paths and partitions" />
+        <TextBox
+          {...{ address, navigate }}
+          name="where"
+          label="Filter"
+          placeholder="Filter, as in record_count < 1000"
+          code
+        />
+        <label class="wide-only">
           <span class="muted">Bounds of</span>
-          <select value={column} onChange={(event) => setColumn(event.currentTarget.value)}>
+          <select value={bounds} onChange={(event) => navigate({ bounds: event.currentTarget.value })}>
             {names.map((name) => (
               <option key={name} value={name}>
                 {name}
@@ -50,76 +74,31 @@ export function Files({ client, table, address }) {
             ))}
           </select>
         </label>
-        <span class="muted">Choose a file to see every column's statistics.</span>
       </div>
       <WorkerGrid
         client={client}
         label="Files"
-        list={{ kind: "files", snapshot: address.snapshot }}
-        columns={columns}
-        details={details}
-        empty="The snapshot has no files."
+        list={list}
+        columns={COLUMNS}
+        sorting={{ order, onChange: (order) => navigate({ order }) }}
+        details={(file) => <FileDetails key={`${file.path} ${file.offset}`} {...props} file={file} />}
+        footer={(summary) => <Totals {...{ client, list, summary }} tableName={table.name} />}
+        empty={search || where || manifest || partition ? "No file matches." : "The snapshot has no files."}
       />
     </>
   );
 }
 
 /**
- * A metadata table has the fields of every spec. This keeps those of the row's own.
- *
- * @param {Row} row
- * @param {PartitionSpec[]} specs
+ * @param {string} path
+ * @param {unknown} content
  */
-export function partitionOf(row, specs) {
-  const values = /** @type {Record<string, import("iceplan").Value>} */ (row.partition ?? {});
-  const spec = specs.find(({ specId }) => specId === row.spec_id);
-  const own =
-    spec?.fields.every(({ name }) => Object.hasOwn(values, name)) &&
-    spec.fields.map(({ name }) => values[name] ?? null);
-  return (own ? partition(own, spec) : value(values)) || "not partitioned";
-}
-
-/** @param {Row} file */
-function nameOf(file) {
-  const name = baseName(String(file.file_path));
-  return file.content === 0
-    ? name
-    : [
-        <Badge key="kind" tone="deletes">
-          deletes
-        </Badge>,
-        name,
-      ];
-}
-
-/** @param {Row} file */
-function metricsOf(file) {
-  return /** @type {Record<string, Row | null>} */ (file.readable_metrics ?? {});
-}
-
-/** @param {Cell | undefined} cell */
-function bound(cell) {
-  return cell === null || cell === undefined ? UNKNOWN : value(cell);
-}
-
-/** @param {Row} file */
-function details(file) {
-  const rows = Object.entries(metricsOf(file)).map(([name, metrics]) => [
-    name,
-    <pre key="bounds">{`${bound(metrics?.lower_bound)}\n${bound(metrics?.upper_bound)}`}</pre>,
-    count(metrics?.null_value_count),
-    bytes(metrics?.column_size).replace(" ", "\u00a0"),
-  ]);
+export function fileName(path, content) {
+  if (content === 0) return baseName(path);
   return (
     <>
-      <h2>{baseName(String(file.file_path))}</h2>
-      <Facts
-        pairs={[
-          ["Path", String(file.file_path)],
-          ["Holds", `${CONTENT[Number(file.content)]}, as ${file.file_format}`],
-        ]}
-      />
-      <PlainTable titles={["Column", "Lower and upper bound", "Nulls", "Size"]} rows={rows} />
+      <Badge tone="deletes">deletes</Badge>
+      {baseName(path)}
     </>
   );
 }

@@ -1,20 +1,25 @@
-/** @import { Address } from "../address.js" */
 /** @import { Output } from "../client.js" */
 /** @import { ScreenProps } from "./index.js" */
-import { linkTo } from "../address.js";
 import { SIZE_STEPS } from "../analysis/census.js";
 import { useRequest } from "../client.js";
 import { bytes, compact, count, plural, time } from "../format.js";
 import { Card, Facts, Meter, Stat } from "../ui/parts.jsx";
-import { Empty, Loaded } from "../ui/status.jsx";
+import { Empty, Inline, Loaded } from "../ui/status.jsx";
+import { Health } from "./health.jsx";
+import { useSpecs } from "./specs.js";
 
 /** @param {ScreenProps} props */
-export function Overview({ client, table, snapshot, address }) {
-  const request = useRequest(client, "health", { snapshot: address.snapshot });
+export function Overview(props) {
+  const { client, table, snapshot, address } = props;
+  const request = useRequest(client, "census", address.snapshot);
+  const specs = useSpecs(props);
+  const fields = specs.inView.map(
+    ({ fields }) => fields.flatMap((f) => (f.transform === "void" ? [] : f.name)).join(", ") || "nothing",
+  );
   const properties = Object.entries(table.properties);
   return (
     <>
-      <Loaded request={request}>{(health) => <Health {...health} address={address} />}</Loaded>
+      <Loaded request={request}>{(totals) => <Totals {...props} {...totals} />}</Loaded>
       <div class="columns">
         <Card title="Table">
           <Facts
@@ -22,7 +27,16 @@ export function Overview({ client, table, snapshot, address }) {
               ["Snapshot", snapshot ? String(snapshot.snapshotId) : "none: the table is empty"],
               ["Committed", snapshot && `${time(snapshot.timestampMs)} UTC, ${snapshot.operation}`],
               ["History", `${plural(table.snapshots.length, "snapshot")}, ${plural(table.refs.length, "ref")}`],
-              ["Partitioned by", table.spec.fields.map(({ name }) => name).join(", ") || "nothing"],
+              [
+                "Partitioned by",
+                address.snapshot ? (
+                  <Inline key="specs" request={specs.request}>
+                    {() => fields.join("; ")}
+                  </Inline>
+                ) : (
+                  fields[0]
+                ),
+              ],
               ["Location", table.location],
               ["Metadata file", table.metadataLocation],
               ["UUID", table.uuid],
@@ -37,10 +51,9 @@ export function Overview({ client, table, snapshot, address }) {
   );
 }
 
-/** @param {Output<"health"> & { address: Address }} props */
-function Health({ census, manifests, findings, address }) {
-  const { data, positionDeletes, equalityDeletes, histogram } = census;
-  const problems = findings.filter(({ healthy }) => !healthy).length;
+/** @param {ScreenProps & Output<"census">} props */
+function Totals({ census, manifests, deleteManifests, ...props }) {
+  const { data, deletes, histogram } = census;
   return (
     <>
       <dl class="stats">
@@ -51,25 +64,13 @@ function Health({ census, manifests, findings, address }) {
         <Stat label="Data files" value={count(data.files)}>
           {data.files > 0 && `${bytes(data.bytes / data.files)} on average`}
         </Stat>
-        <Stat label="Delete files" value={count(positionDeletes.files + equalityDeletes.files)} />
-        <Stat label="Manifests" value={count(manifests)} />
+        <Stat label="Delete files" value={count(deletes.files)} />
+        <Stat label="Manifests" value={count(manifests)}>
+          {deleteManifests > 0 && `${count(manifests - deleteManifests)} of data, ${count(deleteManifests)} of deletes`}
+        </Stat>
       </dl>
-      <div class="columns">
-        <Card title="Health" aside={problems > 0 ? `${plural(problems, "thing")} to look at` : "nothing to fix"}>
-          <ul class="findings">
-            {findings.map(({ healthy, title, detail, screen }) => (
-              <li key={title} data-healthy={healthy}>
-                <span role="img" aria-label={healthy ? "Fine" : "Problem"}>
-                  {healthy ? "✓" : "!"}
-                </span>
-                <div>
-                  <a href={linkTo({ ...address, screen })}>{title}</a>
-                  <p class="muted">{detail}</p>
-                </div>
-              </li>
-            ))}
-          </ul>
-        </Card>
+      <div class="columns lopsided">
+        <Health {...props} />
         <Card title="Data files by size">
           <dl class="histogram">
             {histogram.map((files, bar) => (

@@ -1,50 +1,76 @@
-/** @import { Row } from "iceplan" */
 /** @import { Column } from "../ui/grid.jsx" */
+/** @import { PartitionRow } from "../worker/files.js" */
 /** @import { ScreenProps } from "./index.js" */
-import { useState } from "preact/hooks";
+import { linkToFiles } from "../address.js";
 import { bytes, count, time } from "../format.js";
-import { Switch } from "../ui/parts.jsx";
+import { Facts } from "../ui/parts.jsx";
+import { TextBox } from "../ui/text-box.jsx";
+import { Totals } from "../ui/totals.jsx";
 import { WorkerGrid } from "../ui/worker-grid.jsx";
-import { partitionOf } from "./files.jsx";
 
-/** By the columns of the metadata table that are summed to give the order. */
-const ORDERS = {
-  "": "In order",
-  total_data_file_size_in_bytes: "Largest",
-  file_count: "Most files",
-  "position_delete_file_count equality_delete_file_count": "Most deletes",
-};
+/** @type {Column<PartitionRow>[]} */
+const COLUMNS = [
+  {
+    title: "Partition",
+    sortKey: "partition",
+    width: 270,
+    grows: true,
+    wraps: true,
+    kind: "code",
+    cell: (p) => p.partition,
+  },
+  { title: "Rows", sortKey: "rows", width: 120, minor: true, kind: "number", cell: (p) => count(p.rows) },
+  { title: "Size", sortKey: "size", width: 85, kind: "number", cell: (p) => bytes(p.size) },
+  { title: "Files", sortKey: "files", width: 70, kind: "number", cell: (p) => count(p.files) },
+  { title: "Average file", sortKey: "average", width: 110, minor: true, kind: "number", cell: (p) => bytes(p.average) },
+  {
+    title: "Delete files",
+    sortKey: "deleteFiles",
+    width: 110,
+    minor: true,
+    kind: "number",
+    cell: (p) => count(p.deleteFiles),
+  },
+  { title: "Updated (UTC)", sortKey: "updated", width: 170, minor: true, cell: (p) => time(p.updated) },
+];
 
 /** @param {ScreenProps} props */
-export function Partitions({ client, table, address }) {
-  const [largestBy, setLargestBy] = useState(/** @type {keyof typeof ORDERS} */ (""));
-  /** @param {Row} row */
-  const average = (row) => (row.file_count ? Number(row.total_data_file_size_in_bytes) / Number(row.file_count) : null);
+export function Partitions({ client, table, address, navigate }) {
+  const { snapshot, partitionSearch: search, partitionWhere: where, partitionOrder: order } = address;
+  const list = /** @type {const} */ ({ kind: "partitions", snapshot, search, where, order });
 
-  /** @type {Column<Row>[]} */
-  const columns = [
-    { title: "Partition", width: 270, grows: true, kind: "code", cell: (row) => partitionOf(row, table.specs) },
-    { title: "Rows", width: 120, kind: "number", cell: (row) => count(row.record_count) },
-    { title: "Size", width: 90, kind: "number", cell: (row) => bytes(row.total_data_file_size_in_bytes) },
-    { title: "Files", width: 70, kind: "number", cell: (row) => count(row.file_count) },
-    { title: "Average file", width: 105, kind: "number", cell: (row) => bytes(average(row)) },
-    {
-      title: "Delete files",
-      width: 100,
-      kind: "number",
-      cell: (row) => count(Number(row.position_delete_file_count) + Number(row.equality_delete_file_count)),
-    },
-    { title: "Updated (UTC)", width: 170, cell: (row) => time(/** @type {string | null} */ (row.last_updated_at)) },
-  ];
+  /** @param {PartitionRow} row */
+  const details = (row) => (
+    <>
+      <h2>{row.partition}</h2>
+      <a href={linkToFiles(address, { partition: row.partition })}>Its files</a>
+      <Facts
+        pairs={[
+          ["Spec", String(row.spec)],
+          ...COLUMNS.slice(1).map(({ title, cell }) => /** @type {[string, string]} */ ([title, cell(row, 0)])),
+        ]}
+      />
+    </>
+  );
   return (
     <>
-      <Switch label="Order" options={ORDERS} value={largestBy} onChange={setLargestBy} />
+      <div class="row">
+        <TextBox {...{ address, navigate }} name="partitionSearch" label="Search" placeholder="Search partitions" />
+        <TextBox
+          {...{ address, navigate }}
+          name="partitionWhere"
+          label="Filter"
+          placeholder="Filter, as in file_count > 100"
+          code
+        />
+      </div>
       <WorkerGrid
-        client={client}
+        {...{ client, list, details }}
         label="Partitions"
-        list={{ kind: "partitions", snapshot: address.snapshot, largestBy }}
-        columns={columns}
-        empty="The snapshot has no files."
+        columns={COLUMNS}
+        sorting={{ order, onChange: (partitionOrder) => navigate({ partitionOrder }) }}
+        footer={(summary) => <Totals {...{ client, list, summary }} tableName={table.name} />}
+        empty={search || where ? "No partition matches." : "The snapshot has no files."}
       />
     </>
   );

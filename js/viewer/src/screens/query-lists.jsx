@@ -1,19 +1,18 @@
 /** @import { ScanTask, Skip, TaskGroup } from "iceplan" */
 /** @import { Column } from "../ui/grid.jsx" */
-/** @import { Question } from "../worker/lists.js" */
+/** @import { Question } from "../worker/query.js" */
 /** @import { ScreenProps } from "./index.js" */
-import { useState } from "preact/hooks";
+import { linkToFiles } from "../address.js";
 import { baseName, bytes, count, partition, plural } from "../format.js";
 import { Badge, Facts, PlainTable, Switch } from "../ui/parts.jsx";
+import { TextBox } from "../ui/text-box.jsx";
 import { WorkerGrid } from "../ui/worker-grid.jsx";
+import { describeResidual, LookUp, RULED_OUT_BY } from "./look-up.jsx";
 
 const LISTS = { skips: "Skipped, and why", tasks: "Files to read", groups: "Task groups" };
-const RULED_OUT_BY = {
-  snapshot: "snapshot",
-  manifests: "manifest range",
-  partitions: "partition value",
-  metrics: "statistics",
-};
+/** Reasons are costly, and each new filter lists its skips anew. */
+const FIRST_SKIPS = 2000;
+const MOST_SKIPS = 250_000;
 const MOST_DETAIL_ROWS = 200;
 
 /** @type {Column<Skip>[]} */
@@ -21,25 +20,39 @@ const SKIP_COLUMNS = [
   {
     title: "Skipped",
     width: 130,
+    minor: true,
     cell: ({ kind, content }) => <Badge tone={kind}>{content === "deletes" ? `delete ${kind}` : kind}</Badge>,
   },
-  { title: "Name", width: 220, kind: "code", cell: ({ path }) => baseName(path) },
-  { title: "Size", width: 90, kind: "number", cell: ({ size }) => bytes(size) },
+  { title: "Name", width: 220, wraps: true, kind: "code", cell: ({ path }) => baseName(path) },
+  { title: "Size", minor: true, width: 90, kind: "number", cell: ({ size }) => bytes(size) },
   {
     title: "Needs",
     width: 220,
+    wraps: true,
     kind: "code",
     cell: ({ reasons }) => reasons.map(({ predicate }) => predicate).join(" OR "),
   },
-  { title: "But", width: 340, grows: true, cell: ({ reasons }) => reasons.map(({ evidence }) => evidence).join("; ") },
+  {
+    title: "But",
+    wraps: true,
+    width: 340,
+    grows: true,
+    cell: ({ reasons }) => reasons.map(({ evidence }) => evidence).join("; "),
+  },
 ];
 
 /** @type {Column<TaskGroup>[]} */
 const GROUP_COLUMNS = [
   { title: "Group", width: 80, kind: "number", cell: (_, index) => count(index + 1) },
-  { title: "Splits", width: 80, kind: "number", cell: ({ tasks }) => count(tasks.length) },
+  { title: "Splits", minor: true, width: 80, kind: "number", cell: ({ tasks }) => count(tasks.length) },
   { title: "Size", width: 100, kind: "number", cell: ({ sizeBytes }) => bytes(sizeBytes) },
-  { title: "Rows (estimate)", width: 140, kind: "number", cell: ({ estimatedRowsCount }) => count(estimatedRowsCount) },
+  {
+    title: "Rows (estimate)",
+    minor: true,
+    width: 140,
+    kind: "number",
+    cell: ({ estimatedRowsCount }) => count(estimatedRowsCount),
+  },
   {
     title: "Files",
     width: 300,
@@ -52,10 +65,12 @@ const GROUP_COLUMNS = [
 /**
  * What a query skips, what it reads, and how that is shared out.
  *
- * @param {ScreenProps & { question: Question, skipsOmitted: number }} props
+ * @param {ScreenProps & { question: Question }} props
  */
-export function QueryLists({ client, table, question, skipsOmitted }) {
-  const [kind, setKind] = useState(/** @type {keyof typeof LISTS} */ ("skips"));
+export function QueryLists({ question, ...props }) {
+  const { client, table, address, navigate } = props;
+  const kind = address.list === "tasks" || address.list === "groups" ? address.list : "skips";
+  const mostSkips = address.skips ? MOST_SKIPS : FIRST_SKIPS;
   const common = { client, label: LISTS[kind], empty: "No file can hold a matching row." };
   /** @param {ScanTask} task */
   const partitionOf = ({ file }) =>
@@ -66,31 +81,54 @@ export function QueryLists({ client, table, question, skipsOmitted }) {
 
   /** @type {Column<ScanTask>[]} */
   const taskColumns = [
-    { title: "File", width: 230, kind: "code", cell: ({ file }) => baseName(file.path) },
-    { title: "Partition", width: 250, grows: true, kind: "code", cell: partitionOf },
-    { title: "Rows", width: 110, kind: "number", cell: ({ file }) => count(file.recordCount) },
+    { title: "File", wraps: true, width: 230, kind: "code", cell: ({ file }) => baseName(file.path) },
+    { title: "Partition", minor: true, width: 250, grows: true, kind: "code", cell: partitionOf },
+    { title: "Rows", minor: true, width: 110, kind: "number", cell: ({ file }) => count(file.recordCount) },
     { title: "Size", width: 90, kind: "number", cell: ({ file }) => bytes(file.fileSizeInBytes) },
-    { title: "Deletes", width: 80, kind: "number", cell: ({ deletes }) => count(deletes.length) },
-    { title: "Left to the reader", width: 250, grows: true, kind: "code", cell: residualOf },
+    { title: "Deletes", minor: true, width: 80, kind: "number", cell: ({ deletes }) => count(deletes.length) },
+    { title: "Left to the reader", wraps: true, width: 250, grows: true, kind: "code", cell: residualOf },
   ];
 
   return (
     <>
       <div class="row">
-        <Switch label="List" options={LISTS} value={kind} onChange={setKind} />
-        {kind === "skips" && skipsOmitted > 0 && <span class="muted">{count(skipsOmitted)} more are not listed</span>}
+        <Switch label="List" options={LISTS} value={kind} onChange={(list) => navigate({ list })} />
+        <TextBox
+          {...{ address, navigate }}
+          name="file"
+          label="Look up a file"
+          placeholder="Why is a file read or skipped? Type part of its path"
+        />
       </div>
+      {address.file.trim() && <LookUp {...props} question={question} />}
       {kind === "skips" && (
         <WorkerGrid
           {...common}
-          list={{ ...question, kind }}
+          list={{ ...question, kind, mostSkips }}
+          footer={({ omitted = 0 }) =>
+            omitted > 0 && (
+              <p class="row muted">
+                {count(omitted)} more are not listed. Any file can be looked up.
+                {!address.skips && (
+                  <button type="button" onClick={() => navigate({ skips: "more" })}>
+                    List more
+                  </button>
+                )}
+              </p>
+            )
+          }
           columns={SKIP_COLUMNS}
-          details={skipDetails}
+          details={(skip) => skipDetails(skip, address)}
           empty="Nothing was skipped."
         />
       )}
       {kind === "tasks" && (
-        <WorkerGrid {...common} list={{ ...question, kind }} columns={taskColumns} details={taskDetails} />
+        <WorkerGrid
+          {...common}
+          list={{ ...question, kind }}
+          columns={taskColumns}
+          details={(task) => taskDetails(task, address)}
+        />
       )}
       {kind === "groups" && (
         <WorkerGrid {...common} list={{ ...question, kind }} columns={GROUP_COLUMNS} details={groupDetails} />
@@ -101,17 +139,26 @@ export function QueryLists({ client, table, question, skipsOmitted }) {
 
 /** @param {ScanTask} task */
 function residualOf({ residual }) {
-  return residual.text === "true" ? "nothing: every row matches" : residual.text;
+  return describeResidual(residual.text);
 }
 
-/** @param {Skip} skip */
-function skipDetails({ kind, path, stage, reasons }) {
+/**
+ * @param {Skip} skip
+ * @param {ScreenProps["address"]} address
+ */
+function skipDetails({ kind, path, size, stage, reasons }, address) {
   return (
     <>
       <h2>Skipped {kind}</h2>
+      {kind === "manifest" ? (
+        <a href={linkToFiles(address, { manifest: path })}>Its files</a>
+      ) : (
+        <a href={linkToFiles(address, { search: path })}>Show it in Files</a>
+      )}
       <Facts
         pairs={[
           ["Path", path],
+          ["Size", bytes(size)],
           ["Ruled out by", RULED_OUT_BY[stage]],
         ]}
       />
@@ -120,14 +167,18 @@ function skipDetails({ kind, path, stage, reasons }) {
   );
 }
 
-/** @param {ScanTask} task */
-function taskDetails(task) {
+/**
+ * @param {ScanTask} task
+ * @param {ScreenProps["address"]} address
+ */
+function taskDetails(task, address) {
   const deletes = task.deletes
     .slice(0, MOST_DETAIL_ROWS)
     .map((file) => [baseName(file.path), file.content, count(file.recordCount)]);
   return (
     <>
       <h2>Data file, with {plural(task.deletes.length, "delete file")}</h2>
+      <a href={linkToFiles(address, { search: task.file.path })}>Show it in Files</a>
       <Facts
         pairs={[
           ["Path", task.file.path],

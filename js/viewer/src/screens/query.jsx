@@ -1,12 +1,13 @@
-/** @import { Stage } from "iceplan" */
+/** @import { Note, Stage } from "iceplan" */
 /** @import { Output } from "../client.js" */
 /** @import { ScreenProps } from "./index.js" */
-import { linkTo, SAMPLE_FILTERS } from "../address.js";
+import { linkTo, linkToRewrite, SAMPLE_FILTERS } from "../address.js";
+import { flatten } from "../analysis/columns.js";
 import { useRequest } from "../client.js";
-import { bytes, count, percent } from "../format.js";
+import { bytes, count, percent, plural } from "../format.js";
 import { FilterBox, filterError } from "../ui/filter-box.jsx";
-import { Card, Meter } from "../ui/parts.jsx";
-import { Loaded } from "../ui/status.jsx";
+import { Card, Facts, Meter } from "../ui/parts.jsx";
+import { Inline, Loaded } from "../ui/status.jsx";
 import { QueryLists } from "./query-lists.jsx";
 
 const STAGES = {
@@ -20,7 +21,7 @@ const MOST_COLUMN_CHIPS = 16;
 /** @param {ScreenProps} props */
 export function Query(props) {
   const { client, address, navigate } = props;
-  const request = useRequest(client, "explain", { snapshot: address.snapshot, filter: address.filter });
+  const request = useRequest(client, "funnel", { snapshot: address.snapshot, filter: address.filter });
   const error = filterError(request);
   return (
     <>
@@ -31,10 +32,10 @@ export function Query(props) {
           {(result) => (
             <>
               <div class="columns lopsided">
-                <Funnel {...result} />
-                <Notes notes={result.notes} rewriteLink={linkTo({ ...address, screen: "rewrite" })} />
+                <Funnel {...result} client={client} />
+                <Notes {...props} notes={result.notes} />
               </div>
-              <QueryLists {...props} question={result.question} skipsOmitted={result.skipsOmitted} />
+              <QueryLists {...props} question={result.question} />
             </>
           )}
         </Loaded>
@@ -75,10 +76,12 @@ function Suggestions({ address, navigate, schema }) {
   );
 }
 
-/** @param {Output<"explain">} props */
-function Funnel({ stages, duration }) {
+/** @param {Output<"funnel"> & Pick<ScreenProps, "client">} props */
+function Funnel({ client, question, readAs, stages, deleteManifests, duration }) {
+  const matching = useRequest(client, "matchingRows", question);
   const [all, left] = [stages[0], stages.at(-1)];
   if (!all || !left) return null;
+  const opened = stages[1]?.manifests ?? 0;
   const share = all.bytes ? `, ${percent(left.bytes ?? 0, all.bytes)} of the table` : "";
   return (
     <Card title={`Reads ${bytes(left.bytes)}${share}`} aside={`planned in ${count(Math.round(duration))} ms`}>
@@ -86,7 +89,7 @@ function Funnel({ stages, duration }) {
         <thead>
           <tr>
             <td />
-            <th>Manifests</th>
+            <th>Data manifests</th>
             <th>Files</th>
             <th>Bytes</th>
           </tr>
@@ -102,8 +105,33 @@ function Funnel({ stages, duration }) {
           ))}
         </tbody>
       </table>
+      <Facts
+        pairs={[
+          ["Filter, as read", question.filter?.trim() && readAs],
+          [
+            "Matching rows",
+            <Inline key="rows" request={matching} waiting="counting…">
+              {describeCount}
+            </Inline>,
+          ],
+          [
+            "Manifests opened",
+            deleteManifests.all > 0 &&
+              `${count(opened + deleteManifests.opened)} of ${count(all.manifests + deleteManifests.all)}, ` +
+                `with ${count(deleteManifests.opened)} of ${plural(deleteManifests.all, "delete manifest")}`,
+          ],
+        ]}
+      />
     </Card>
   );
+}
+
+/** @param {Output<"matchingRows">} answer */
+function describeCount(answer) {
+  if (!answer || answer.exact) return `exactly ${count(answer?.lower ?? 0)}`;
+  const range =
+    answer.upper === null ? `at least ${count(answer.lower)}` : `${count(answer.lower)} to ${count(answer.upper)}`;
+  return `${range}; reading ${plural(answer.filesToRead, "file")} would tell`;
 }
 
 /** @param {{ stage: Stage, all: Stage, measure: "manifests" | "files" | "bytes" }} props */
@@ -116,15 +144,24 @@ function Amount({ stage, all, measure }) {
   );
 }
 
-/** @param {Pick<Output<"explain">, "notes"> & { rewriteLink: string }} props */
-function Notes({ notes, rewriteLink }) {
+/** @param {ScreenProps & { notes: Note[] }} props */
+function Notes({ notes, table, schema, address }) {
+  /** @param {string} column A rewrite sorts by a partition field, and the note names its source. */
+  const rewriteLink = (column) => {
+    const source = flatten(schema.fields).find(({ path }) => path === column);
+    for (const spec of [table.spec, ...table.specs.toReversed()]) {
+      const field = spec.fields.find(({ sourceId, transform }) => sourceId === source?.id && transform !== "void");
+      if (field) return linkToRewrite(address, spec.specId, [field.name]);
+    }
+    return linkTo({ ...address, screen: "rewrite" });
+  };
   return (
     <Card title="Why not less">
       {notes.length === 0 && <p class="muted">Nothing in the table's layout held pruning back.</p>}
       <ul class="notes">
-        {notes.map(({ kind, message }) => (
+        {notes.map(({ kind, column, message }) => (
           <li key={message}>
-            {message}. {kind === "overlapping-manifests" && <a href={rewriteLink}>Preview a rewrite</a>}
+            {message}. {kind === "overlapping-manifests" && <a href={rewriteLink(column)}>Preview a rewrite</a>}
           </li>
         ))}
       </ul>

@@ -1,15 +1,21 @@
-/** @import { PartitionSpec, Schema } from "iceplan" */
+/** @import { PartitionSpec, Row } from "iceplan" */
 /** @import { ScreenProps } from "./index.js" */
 import { useMemo } from "preact/hooks";
-import { flatten, schemaChanges } from "../analysis/evolution.js";
+import { flatten } from "../analysis/columns.js";
+import { useRequest } from "../client.js";
 import { plural } from "../format.js";
 import { Grid } from "../ui/grid.jsx";
 import { Badge, Card } from "../ui/parts.jsx";
-
-const SIGNS = { added: "+", dropped: "−", changed: "~" };
+import { Inline } from "../ui/status.jsx";
+import { Evolution } from "./evolution.jsx";
+import { useSpecs } from "./specs.js";
 
 /** @param {ScreenProps} props */
-export function Schemas({ table, schema }) {
+export function Schemas(props) {
+  const { client, table, schema, address } = props;
+  const changes = useRequest(client, "schemaChanges", null);
+  const { inView, request } = useSpecs(props);
+  const sources = inView.flatMap(({ fields }) => fields.flatMap((f) => (f.transform === "void" ? [] : f.sourceId)));
   const columns = useMemo(() => flatten(schema.fields), [schema]);
   // A spec's source may have been dropped since, so every schema is asked, and the one in view last.
   const names = useMemo(
@@ -18,9 +24,9 @@ export function Schemas({ table, schema }) {
     [table, schema],
   );
 
-  /** @type {import("../ui/grid.jsx").Column<import("../analysis/evolution.js").Column>[]} */
+  /** @type {import("../ui/grid.jsx").Column<import("../analysis/columns.js").Column>[]} */
   const gridColumns = [
-    { title: "Id", width: 56, kind: "number", cell: ({ id }) => String(id) },
+    { title: "Id", width: 56, minor: true, kind: "number", cell: ({ id }) => String(id) },
     {
       title: "Column",
       width: 160,
@@ -28,7 +34,7 @@ export function Schemas({ table, schema }) {
       kind: "code",
       cell: ({ name, depth }) => "\u00a0\u00a0".repeat(depth) + name,
     },
-    { title: "Type", width: 140, kind: "code", cell: ({ type }) => type },
+    { title: "Type", width: 120, kind: "code", cell: ({ type }) => type },
     {
       title: "Notes",
       width: 240,
@@ -37,7 +43,7 @@ export function Schemas({ table, schema }) {
         <span title={doc}>
           {required && <Badge>required</Badge>}
           {schema.identifierFieldIds.includes(id) && <Badge tone="tag">identifier</Badge>}
-          {table.spec.fields.some(({ sourceId }) => sourceId === id) && <Badge tone="branch">partition</Badge>}
+          {sources.includes(id) && <Badge tone="branch">partition</Badge>}
           {writeDefault && <Badge>default {writeDefault}</Badge>}
           {doc}
         </span>
@@ -49,7 +55,7 @@ export function Schemas({ table, schema }) {
     <div class="columns lopsided fill">
       <Grid label="Columns" columns={gridColumns} length={columns.length} rowAt={(index) => columns[index]} />
       <div class="stack">
-        <Card title="Schema history">
+        <Card title="Schema history" aside={<Inline request={changes} />}>
           <ol class="history">
             {table.schemas
               .map((version, index) => (
@@ -58,18 +64,22 @@ export function Schemas({ table, schema }) {
                     Schema {version.schemaId}{" "}
                     {version.schemaId === schema.schemaId && <Badge tone="branch">in view</Badge>}
                   </h3>
-                  <Changes before={table.schemas[index - 1]} after={version} />
+                  {index === 0 && <p class="muted">{plural(version.fields.length, "column")}</p>}
+                  {index > 0 && changes.value && (
+                    <Changes rows={changes.value.filter((row) => row.schema_id === version.schemaId)} />
+                  )}
                 </li>
               ))
               .reverse()}
           </ol>
         </Card>
-        <Card title="Partition specs">
+        <Card title="Partition specs" aside={address.snapshot && <Inline request={request} />}>
           <ol class="history">
             {table.specs.toReversed().map((spec) => (
               <li key={spec.specId}>
                 <h3>
-                  Spec {spec.specId} {spec.specId === table.spec.specId && <Badge tone="branch">default</Badge>}
+                  Spec {spec.specId} {spec.specId === table.spec.specId && <Badge>default</Badge>}
+                  {address.snapshot && inView.includes(spec) && <Badge tone="branch">in view</Badge>}
                 </h3>
                 <SpecFields spec={spec} names={names} />
               </li>
@@ -81,16 +91,9 @@ export function Schemas({ table, schema }) {
   );
 }
 
-/** @param {{ before: Schema | undefined, after: Schema }} props */
-function Changes({ before, after }) {
-  if (!before) return <p class="muted">{plural(after.fields.length, "column")}</p>;
-  const changes = schemaChanges(before, after);
-  if (changes.length === 0) return <p class="muted">The same names and types</p>;
-  return changes.map(({ kind, text }) => (
-    <code key={kind + text} class="change" data-tone={kind}>
-      {SIGNS[kind]} {text}
-    </code>
-  ));
+/** @param {{ rows: Row[] }} props */
+function Changes({ rows }) {
+  return rows.length > 0 ? <Evolution rows={rows} /> : <p class="muted">The same names and types</p>;
 }
 
 /** @param {{ spec: PartitionSpec, names: Map<number, string> }} props */

@@ -3,6 +3,7 @@
 /** @import { Column } from "../ui/grid.jsx" */
 /** @import { ScreenProps } from "./index.js" */
 import { useMemo } from "preact/hooks";
+import { linkTo, linkToFiles } from "../address.js";
 import { layOut } from "../analysis/lineage.js";
 import { bytes, count, plural, time, UNKNOWN } from "../format.js";
 import { Grid } from "../ui/grid.jsx";
@@ -13,14 +14,17 @@ const LANE_WIDTH = 14;
 const MOST_LANES = 8;
 
 /** @param {ScreenProps} props */
-export function Snapshots({ table, snapshot: viewed, navigate }) {
+export function Snapshots({ table, snapshot: viewed, address, navigate }) {
   const current = table.currentSnapshot?.snapshotId;
   const rows = useMemo(() => layOut(table.snapshots, current), [table]);
   if (rows.length === 0) return <Empty>The table has no snapshots.</Empty>;
   const lanes = Math.min(MOST_LANES, 1 + rows.reduce((most, { lane }) => Math.max(most, lane), 0));
 
   /** @param {Snapshot} snapshot */
-  const travel = ({ snapshotId }) => navigate({ snapshot: snapshotId === current ? "" : String(snapshotId) });
+  const choiceOf = ({ snapshotId }) => {
+    if (snapshotId === viewed?.snapshotId) return address.snapshot;
+    return snapshotId === current ? "" : String(snapshotId);
+  };
   /** @param {GraphRow} row */
   const isViewed = ({ snapshot }) => snapshot.snapshotId === viewed?.snapshotId;
   /** @param {GraphRow} row */
@@ -41,21 +45,52 @@ export function Snapshots({ table, snapshot: viewed, navigate }) {
       kind: "chart",
       cell: (row) => <Graph {...row} viewed={isViewed(row)} />,
     },
-    { title: "Committed (UTC)", width: 165, cell: ({ snapshot }) => time(snapshot.timestampMs) },
-    { title: "Operation", width: 95, cell: ({ snapshot }) => snapshot.operation },
-    { title: "Branches and tags", width: 140, grows: true, cell: refsOf },
-    { title: "Change", width: 200, grows: true, cell: ({ snapshot }) => <Change summary={snapshot.summary} /> },
-    { title: "Table size", width: 95, kind: "number", cell: ({ snapshot }) => sizeOf(snapshot.summary) },
-    { title: "Snapshot id", width: 180, kind: "code", cell: ({ snapshot }) => String(snapshot.snapshotId) },
+    { title: "Committed (UTC)", width: 155, cell: ({ snapshot }) => time(snapshot.timestampMs) },
+    { title: "Operation", width: 85, cell: ({ snapshot }) => snapshot.operation },
+    { title: "Refs", width: 140, grows: true, cell: refsOf },
+    {
+      title: "Change",
+      minor: true,
+      width: 200,
+      grows: true,
+      cell: ({ snapshot }) => <Change summary={snapshot.summary} />,
+    },
+    { title: "Table size", minor: true, width: 95, kind: "number", cell: ({ snapshot }) => sizeOf(snapshot.summary) },
+    {
+      title: "Snapshot id",
+      minor: true,
+      width: 180,
+      kind: "code",
+      cell: ({ snapshot }) => String(snapshot.snapshotId),
+    },
   ];
 
   /** @param {GraphRow} row */
   const details = (row) => (
     <>
       <h2>Snapshot {String(row.snapshot.snapshotId)}</h2>
-      <button type="button" class="primary" disabled={isViewed(row)} onClick={() => travel(row.snapshot)}>
+      <button
+        type="button"
+        class="primary"
+        disabled={isViewed(row)}
+        onClick={() => navigate({ snapshot: choiceOf(row.snapshot) })}
+      >
         {isViewed(row) ? "Every screen shows this snapshot" : "Travel to this snapshot"}
       </button>
+      <p class="links">
+        <a href={linkTo({ ...address, screen: "changes", from: "", to: String(row.snapshot.snapshotId) })}>
+          What it changed
+        </a>
+        {!isViewed(row) && (
+          <a href={linkTo({ ...address, screen: "changes", from: String(row.snapshot.snapshotId), to: "" })}>
+            Compare with the one in view
+          </a>
+        )}
+        <a href={linkTo({ ...address, screen: "manifests", snapshot: choiceOf(row.snapshot), manifest: "" })}>
+          Its manifests
+        </a>
+        <a href={linkToFiles(address, { snapshot: choiceOf(row.snapshot) })}>Its files</a>
+      </p>
       <Facts
         pairs={[
           ["parent", row.snapshot.parentSnapshotId?.toString()],
@@ -71,9 +106,16 @@ export function Snapshots({ table, snapshot: viewed, navigate }) {
   return (
     <>
       <p class="muted">
-        {plural(rows.length, "snapshot")}, newest first. Choose one to see its summary, or to travel to it.
+        {plural(rows.length, "snapshot")}, newest first. Choose one to see what it changed, or to travel to it.
       </p>
-      <Grid label="Snapshots" columns={columns} length={rows.length} rowAt={(index) => rows[index]} details={details} />
+      <Grid
+        label="Snapshots"
+        columns={columns}
+        length={rows.length}
+        rowAt={(index) => rows[index]}
+        details={details}
+        initial={rows.findIndex(({ snapshot }) => String(snapshot.snapshotId) === address.commit)}
+      />
     </>
   );
 }

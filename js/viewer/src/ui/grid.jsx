@@ -1,11 +1,11 @@
 /** @import { ComponentChildren } from "preact" */
-import { useEffect, useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useId, useRef, useState } from "preact/hooks";
+import { useWindow } from "./window.js";
 
-/** As in widgets.css. */
 const ROW_HEIGHT = 32;
-const OVERSCAN = 8;
-/** Browsers cannot lay out much more. A longer list scrolls faster than its bar. */
-const TALLEST = 15_000_000;
+/** Three lines of text that wraps. */
+const TALL_ROW_HEIGHT = 60;
+const PHONE = "(max-width: 600px)";
 
 /**
  * @template Row
@@ -14,9 +14,14 @@ const TALLEST = 15_000_000;
  * @property {ComponentChildren} [heading] Drawn in place of the title.
  * @property {number} width In pixels. A column that grows has at least this.
  * @property {boolean} [grows]
+ * @property {boolean} [minor] Left out on a phone, so that the others fit.
+ * @property {boolean} [wraps] Takes several lines on a phone.
+ * @property {string} [sortKey]
  * @property {"number" | "code" | "chart"} [kind]
  * @property {(row: Row, index: number) => ComponentChildren} cell
  */
+
+/** @typedef {{ order: string, onChange: (order: string) => void }} Sorting The order is a key, or `KEY:desc`. */
 
 /**
  * @template Row
@@ -27,6 +32,8 @@ const TALLEST = 15_000_000;
  * @property {(index: number) => Row | undefined} rowAt Undefined for a row that is on its way.
  * @property {(start: number, end: number) => void} [onShow]
  * @property {(row: Row) => ComponentChildren} [details] Shown for the chosen row.
+ * @property {number} [initial] The row that is chosen at first.
+ * @property {Sorting} [sorting]
  */
 
 /**
@@ -35,10 +42,14 @@ const TALLEST = 15_000_000;
  * @template Row
  * @param {GridProps<Row>} props
  */
-export function Grid({ label, columns, length, rowAt, onShow, details }) {
+export function Grid({ label, columns: all, length, rowAt, onShow, details, initial = -1, sorting }) {
+  const phone = usePhone();
+  const columns = all.filter(({ minor }) => !(phone && minor));
+  const rowHeight = phone && columns.some(({ wraps }) => wraps) ? TALL_ROW_HEIGHT : ROW_HEIGHT;
   const id = useId();
-  const { scroller, start, end, above, below, reveal, pageSize } = useWindow(length);
-  const [chosen, setChosen] = useState(-1);
+  const { scroller, start, end, above, below, reveal, first, pageSize } = useWindow(length, rowHeight);
+  const [chosen, setChosen] = useState(initial);
+  useEffect(() => reveal(Math.max(initial, 0)), []);
   useEffect(() => onShow?.(start, end), [start, end]);
 
   /** @param {KeyboardEvent} event */
@@ -49,16 +60,23 @@ export function Grid({ label, columns, length, rowAt, onShow, details }) {
     ];
     if (!step) return;
     event.preventDefault();
-    const next = Math.max(0, Math.min(length - 1, chosen + step));
+    // After scrolling away from the chosen row, a step starts from what is in view.
+    const inView = chosen >= first - 1 && chosen <= first + pageSize + 2;
+    const from = inView ? chosen : first - Math.sign(step);
+    const next = Math.max(0, Math.min(length - 1, from + step));
     setChosen(next);
     reveal(next);
   };
 
-  const chosenRow = chosen >= 0 && chosen < length ? rowAt(chosen) : undefined;
+  // The details stay when their row is scrolled out of the pages that are held.
+  const held = useRef({ index: -1, row: /** @type {Row | undefined} */ (undefined) });
+  const fresh = chosen >= 0 && chosen < length ? rowAt(chosen) : undefined;
+  if (fresh || held.current.index !== chosen || !onShow) held.current = { index: chosen, row: fresh };
+  const chosenRow = held.current.row;
   const indexes = Array.from({ length: end - start }, (_, i) => start + i);
   return (
     <div class="grid-with-details">
-      <div class="grid" ref={scroller} style={{ "--rows": length }}>
+      <div class="grid" ref={scroller} style={{ "--rows": length, "--row": `${rowHeight}px` }}>
         <table
           // biome-ignore lint/a11y/noNoninteractiveElementToInteractiveRole: ARIA defines grid for tables.
           role="grid"
@@ -66,14 +84,23 @@ export function Grid({ label, columns, length, rowAt, onShow, details }) {
           aria-label={label}
           aria-rowcount={length + 1}
           aria-activedescendant={chosen >= start && chosen < end ? `${id}-${chosen}` : undefined}
-          style={{ minWidth: `${columns.reduce((sum, { width }) => sum + width, 0)}px` }}
+          style={phone ? undefined : { minWidth: `${columns.reduce((sum, { width }) => sum + width, 0)}px` }}
           onKeyDown={onKeyDown}
         >
           <thead>
             <tr aria-rowindex={1}>
-              {columns.map(({ title, heading, width, grows, kind }) => (
-                <th key={title} data-kind={kind} style={grows ? undefined : { width: `${width}px` }}>
-                  {heading ?? title}
+              {columns.map(({ title, heading, width, grows, wraps, kind, sortKey }) => (
+                <th
+                  key={title}
+                  data-kind={kind}
+                  aria-sort={directionOf(sorting, sortKey)}
+                  style={grows || (phone && wraps) ? undefined : { width: `${width}px` }}
+                >
+                  {sorting && sortKey ? (
+                    <SortButton {...{ title, sortKey, sorting }} largestFirst={kind === "number"} />
+                  ) : (
+                    (heading ?? title)
+                  )}
                 </th>
               ))}
             </tr>
@@ -108,52 +135,51 @@ export function Grid({ label, columns, length, rowAt, onShow, details }) {
 }
 
 /**
+ * @param {Sorting | undefined} sorting
+ * @param {string | undefined} key
+ */
+function directionOf(sorting, key) {
+  if (!key || !sorting) return undefined;
+  if (sorting.order === key) return "ascending";
+  return sorting.order === `${key}:desc` ? "descending" : undefined;
+}
+
+/**
+ * Each click moves on: one direction, the other, and then the table's own order.
+ *
+ * @param {{ title: string, sortKey: string, sorting: Sorting, largestFirst: boolean }} props
+ */
+function SortButton({ title, sortKey, sorting, largestFirst }) {
+  const orders = largestFirst ? [`${sortKey}:desc`, sortKey] : [sortKey, `${sortKey}:desc`];
+  return (
+    <button type="button" onClick={() => sorting.onChange(orders[orders.indexOf(sorting.order) + 1] ?? "")}>
+      {title}
+    </button>
+  );
+}
+
+function usePhone() {
+  const [phone, setPhone] = useState(() => matchMedia(PHONE).matches);
+  useEffect(() => {
+    const query = matchMedia(PHONE);
+    const update = () => setPhone(query.matches);
+    query.addEventListener("change", update);
+    return () => query.removeEventListener("change", update);
+  }, []);
+  return phone;
+}
+
+/**
  * @template Row
  * @param {{ columns: Column<Row>[], row: Row | undefined, index: number }} props
  */
 function Cells({ columns, row, index }) {
-  return columns.map(({ title, kind, cell }) => {
+  return columns.map(({ title, kind, cell, wraps }) => {
     const content = row ? cell(row, index) : <span class="placeholder" />;
     return (
       <td key={title} data-kind={kind} title={typeof content === "string" ? content : undefined}>
-        {content}
+        {wraps ? <div class="wraps">{content}</div> : content}
       </td>
     );
   });
-}
-
-/**
- * Follows a scrolling element, and says which rows are in view.
- *
- * @param {number} length
- */
-function useWindow(length) {
-  const scroller = useRef(/** @type {HTMLDivElement | null} */ (null));
-  const [{ top, height }, setView] = useState({ top: 0, height: innerHeight });
-  useLayoutEffect(() => {
-    const element = scroller.current;
-    if (!element) return;
-    // The heading takes one row.
-    const measure = () => setView({ top: element.scrollTop, height: element.clientHeight - ROW_HEIGHT });
-    const observer = new ResizeObserver(measure);
-    observer.observe(element);
-    element.addEventListener("scroll", measure, { passive: true });
-    return () => observer.disconnect();
-  }, []);
-
-  const natural = length * ROW_HEIGHT;
-  const total = Math.min(natural, TALLEST);
-  const speed = natural > total ? (natural - height) / (total - height) : 1;
-  const position = top * speed;
-  const end = Math.min(length, Math.ceil((position + height) / ROW_HEIGHT) + OVERSCAN);
-  const start = Math.min(end, Math.max(0, Math.floor(position / ROW_HEIGHT) - OVERSCAN));
-  const above = Math.max(0, top - position + start * ROW_HEIGHT);
-
-  /** @param {number} index */
-  const reveal = (index) => {
-    const [lowest, highest] = [(index + 1) * ROW_HEIGHT - height, index * ROW_HEIGHT];
-    scroller.current?.scrollTo({ top: Math.min(highest, Math.max(lowest, position)) / speed });
-  };
-  const below = Math.max(0, total - above - (end - start) * ROW_HEIGHT);
-  return { scroller, start, end, above, below, reveal, pageSize: Math.max(1, Math.floor(height / ROW_HEIGHT) - 1) };
 }

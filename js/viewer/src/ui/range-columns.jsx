@@ -1,25 +1,24 @@
 /** @import { Manifest } from "iceplan" */
 /** @import { Axis } from "../analysis/ranges.js" */
 /** @import { Column } from "./grid.jsx" */
-import { count, UNKNOWN, value } from "../format.js";
+import { count, UNKNOWN } from "../format.js";
 
 /**
  * Returns a column of bars for each partition field.
  *
  * @param {Axis[]} axes
- * @param {Manifest[]} manifests Those to compare with each other for overlap.
+ * @param {Set<string>} [overlapping] The paths that health names.
  * @returns {Column<Manifest>[]}
  */
-export function rangeColumns(axes, manifests) {
+export function rangeColumns(axes, overlapping) {
   return axes.map((axis) => {
-    const { overlapping } = axis.overlap(manifests);
     return {
       title: `Range of ${axis.name}`,
       heading: <AxisHeading axis={axis} />,
       width: 215,
       grows: true,
       kind: "chart",
-      cell: (manifest) => <Bar axis={axis} manifest={manifest} overlaps={overlapping.has(manifest)} />,
+      cell: (manifest) => <Bar axis={axis} manifest={manifest} overlaps={Boolean(overlapping?.has(manifest.path))} />,
     };
   });
 }
@@ -32,7 +31,7 @@ export function describeRange(axis, manifest) {
   const summary = axis.summaryOf(manifest);
   if (!summary) return "not recorded";
   const { lowerBound: lower, upperBound: upper, containsNull, containsNaN } = summary;
-  const range = lower === upper ? value(lower) : `${value(lower)} to ${value(upper)}`;
+  const range = lower === upper ? axis.label(lower) : `${axis.label(lower)} to ${axis.label(upper)}`;
   return [lower !== null && range, containsNull && "null", containsNaN && "NaN"].filter(Boolean).join(", and ");
 }
 
@@ -52,12 +51,13 @@ export function RangeLegend() {
 }
 
 /** @param {{ axis: Axis }} props */
-function AxisHeading({ axis: { name, values } }) {
+function AxisHeading({ axis }) {
+  const { name, values } = axis;
   return (
     <span class="axis">
-      <span>{values.length > 0 && value(values[0])}</span>
+      <span>{values.length > 0 && axis.label(values[0])}</span>
       <b>{name}</b>
-      <span>{values.length > 1 && value(values.at(-1))}</span>
+      <span>{values.length > 1 && axis.label(values.at(-1))}</span>
     </span>
   );
 }

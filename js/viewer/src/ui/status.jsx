@@ -6,7 +6,6 @@ import { count } from "../format.js";
 const TITLES = {
   corrupt: "The table is damaged",
   denied: "The table points outside its folder",
-  "invalid-filter": "The filter is not valid",
   "not-found": "Something is missing",
   "out-of-memory": "That needs more memory than the viewer has",
   storage: "The store could not be read",
@@ -22,7 +21,16 @@ const TITLES = {
  */
 export function Loaded({ request, children }) {
   const { status, value, error } = request;
-  if (error) return <Problem error={error} />;
+  if (error?.code === "invalid-filter") return <FilterError error={error} />;
+  if (error) {
+    return (
+      <Problem error={error}>
+        <button type="button" onClick={request.retry}>
+          Try again
+        </button>
+      </Problem>
+    );
+  }
   if (status === "canceled") {
     return (
       <Empty>
@@ -37,6 +45,45 @@ export function Loaded({ request, children }) {
     <div class="loaded" aria-busy={status === "running"}>
       {status === "running" && <Working request={request} />}
       {value !== undefined && children(value)}
+    </div>
+  );
+}
+
+/**
+ * Like `Loaded`, within a line, for a result that the screen can do without. It never shows an earlier one.
+ *
+ * @template T
+ * @param {{ request: Request<T>, waiting?: string, children?: (value: T) => ComponentChildren }} props
+ */
+export function Inline({ request: { status, value, error, retry }, waiting = "working…", children }) {
+  if (status === "done") return <>{children?.(/** @type {T} */ (value))}</>;
+  if (status === "running")
+    return (
+      <span class="muted" aria-busy="true">
+        {waiting}
+      </span>
+    );
+  return (
+    <span class="failed" role="alert">
+      {error?.message}{" "}
+      <button type="button" onClick={retry}>
+        Try again
+      </button>
+    </span>
+  );
+}
+
+/**
+ * The lines after a message's first hold the filter and a caret, which must stay under its character.
+ *
+ * @param {{ error: Failure }} props
+ */
+export function FilterError({ error }) {
+  const [first, ...excerpt] = error.message.split("\n");
+  return (
+    <div class="filter-error" role="alert">
+      <p>{first}</p>
+      {excerpt.length > 0 && <pre>{excerpt.join("\n")}</pre>}
     </div>
   );
 }

@@ -1,18 +1,20 @@
-/** @import { Client, Failure } from "../client.js" */
-/** @import { Question, Rows } from "../worker/lists.js" */
+/** @import { ComponentChildren } from "preact" */
+/** @import { Client, Output } from "../client.js" */
+/** @import { ListName, Rows } from "../worker/lists.js" */
 /** @import { GridProps } from "./grid.jsx" */
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { useRequest } from "../client.js";
+import { count } from "../format.js";
 import { Grid } from "./grid.jsx";
-import { Empty, Loaded, Problem } from "./status.jsx";
+import { Empty, Loaded } from "./status.jsx";
 
-const PAGE_SIZE = 200;
-const MOST_PAGES = 20;
+const PAGE_SIZE = 100;
 
 /**
  * @template {keyof Rows} Kind
- * @typedef {Pick<GridProps<Rows[Kind]>, "label" | "columns" | "details"> & {
- *   client: Client, list: Question & { kind: Kind }, empty: string }} Props
+ * @typedef {Pick<GridProps<Rows[Kind]>, "label" | "columns" | "details" | "sorting"> & {
+ *   client: Client, list: ListName & { kind: Kind }, empty: string,
+ *   footer?: (summary: Output<"summary">) => ComponentChildren }} Props
  */
 
 /**
@@ -22,60 +24,63 @@ const MOST_PAGES = 20;
  * @param {Props<Kind>} props
  */
 export function WorkerGrid(props) {
+  const [attempt, setAttempt] = useState(0);
   // Nothing of one list, not even its length, may be shown for the next.
-  return <Counted key={JSON.stringify(props.list)} {...props} />;
+  return <Summed key={`${attempt} ${JSON.stringify(props.list)}`} {...props} onRetry={() => setAttempt(attempt + 1)} />;
 }
 
 /**
  * @template {keyof Rows} Kind
- * @param {Props<Kind>} props
+ * @param {Props<Kind> & { onRetry: () => void }} props
  */
-function Counted(props) {
-  const request = useRequest(props.client, "length", props.list);
+function Summed(props) {
+  const request = useRequest(props.client, "summary", props.list);
   return (
     <Loaded request={request}>
-      {(length) => (length === 0 ? <Empty>{props.empty}</Empty> : <Paged {...props} length={length} />)}
+      {(summary) => (
+        <>
+          {summary.unreadable?.map((message) => (
+            <p key={message} class="warning row" role="alert">
+              The files of one manifest are missing here: {message}
+              <button type="button" onClick={props.onRetry}>
+                Try again
+              </button>
+            </p>
+          ))}
+          {summary.cut && (
+            <p class="warning">The viewer holds no more rows, so this list of {count(summary.length)} is cut short.</p>
+          )}
+          {summary.length === 0 ? <Empty>{props.empty}</Empty> : <Paged {...props} length={summary.length} />}
+          {summary.length > 0 && props.footer?.(summary)}
+        </>
+      )}
     </Loaded>
   );
 }
 
 /**
+ * Holds the pages in view and their neighbours, and no others.
+ *
  * @template {keyof Rows} Kind
  * @param {Props<Kind> & { length: number }} props
  */
-function Paged({ client, list, label, columns, details, length }) {
-  const [pages, setPages] = useState(/** @type {Map<number, Rows[Kind][]>} */ (new Map()));
-  const [error, setError] = useState(/** @type {Failure | undefined} */ (undefined));
-  /** The function that cancels each page on its way. */
-  const pending = useRef(/** @type {Map<number, () => void>} */ (new Map())).current;
-
-  /** @param {(page: number) => boolean} unwanted */
-  const cancel = (unwanted) => {
-    for (const [page, stop] of pending) if (unwanted(page) && pending.delete(page)) stop();
-  };
-  useEffect(() => () => cancel(() => true), []);
-
-  /** @param {number} page */
-  const load = (page) => {
-    const range = { start: page * PAGE_SIZE, end: (page + 1) * PAGE_SIZE };
-    const stop = client.request("rows", { ...list, ...range }, (reply) => {
-      if (reply.progress) return;
-      pending.delete(page);
-      if (reply.error) return setError(reply.error);
-      const rows = /** @type {Rows[Kind][]} */ (reply.value);
-      setPages((pages) => new Map([...pages].slice(1 - MOST_PAGES)).set(page, rows));
-    });
-    pending.set(page, stop);
-  };
-
+function Paged({ client, list, label, columns, details, sorting, length }) {
+  const [range, setRange] = useState({ start: 0, end: 2 * PAGE_SIZE });
+  const request = useRequest(client, "rows", { list, ...range });
   /** @type {(start: number, end: number) => void} */
-  const onShow = (start, end) => {
-    const [first, last] = [Math.floor(start / PAGE_SIZE), Math.floor((end - 1) / PAGE_SIZE)];
-    cancel((page) => page < first || page > last);
-    for (let page = first; page <= last; page++) if (!pages.has(page) && !pending.has(page)) load(page);
-  };
-
-  if (error) return <Problem error={error} />;
-  const rowAt = (/** @type {number} */ index) => pages.get(Math.floor(index / PAGE_SIZE))?.[index % PAGE_SIZE];
-  return <Grid {...{ label, columns, details, length, rowAt, onShow }} />;
+  const onShow = (start, end) =>
+    setRange({
+      start: Math.max(0, Math.floor(start / PAGE_SIZE) - 1) * PAGE_SIZE,
+      end: (Math.ceil(end / PAGE_SIZE) + 1) * PAGE_SIZE,
+    });
+  return (
+    <Loaded request={request}>
+      {({ start, rows }) => (
+        <Grid
+          {...{ label, columns, details, sorting, length, onShow }}
+          rowAt={(index) => /** @type {Rows[Kind] | undefined} */ (rows[index - start])}
+        />
+      )}
+    </Loaded>
+  );
 }

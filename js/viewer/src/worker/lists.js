@@ -1,49 +1,58 @@
 // Long lists stay in the worker, and the page asks for the rows that it shows.
 
-/** @import { CallOptions, Inspection, Row, ScanTask, Skip, Table, TaskGroup } from "iceplan" */
+/** @import { CallOptions, Row, ScanTask, Skip, Table, TaskGroup } from "iceplan" */
+/** @import { FileRow, PartitionRow, Reading } from "./files.js" */
 import { collect } from "iceplan";
+import { MOST_ROWS, readFiles, readPartitions } from "./files.js";
+import { scanOf } from "./query.js";
 
-/** @typedef {{ snapshot: string, filter?: string, largestBy?: string }} Question An empty snapshot is the current one. */
-/** @typedef {{ tasks: ScanTask, groups: TaskGroup, skips: Skip, partitions: Row, files: Row }} Rows */
-/** @typedef {Question & { kind: keyof Rows }} ListName */
-/** @typedef {{ length: number, slice: (start: number, end: number, options: CallOptions) => Promise<unknown[]> }} List */
+/**
+ * @typedef {object} Rows
+ * @property {ScanTask} tasks
+ * @property {TaskGroup} groups
+ * @property {Skip} skips
+ * @property {FileRow} files
+ * @property {PartitionRow} partitions
+ * @property {Row} diff All but its files.
+ * @property {Row} changedFiles
+ */
 
-const MOST_SKIPS = 250_000;
+/**
+ * @typedef {object} Choices
+ * @property {keyof Rows} kind
+ * @property {string} [filter]
+ * @property {number} [mostSkips]
+ * @property {string} [from]
+ * @property {string} [to]
+ */
+
+/**
+ * What narrows a list that was already read.
+ *
+ * @typedef {object} Narrowing
+ * @property {string} [search] Words that a row's path or partition must all hold.
+ * @property {string} [partition]
+ * @property {string[]} [only] Kinds of a diff's rows.
+ */
+
+/** @typedef {Reading & Choices & Narrowing} ListName */
+/**
+ * @typedef {object} List
+ * @property {unknown[]} rows
+ * @property {number} [omitted] Skips that are not listed.
+ * @property {string[]} [unreadable] Why some manifests' files are missing.
+ * @property {boolean} [cut] Whether it stops at the most rows that the viewer holds.
+ */
+
 const MOST_LISTS = 4;
-const FILE_COLUMNS = [
-  "content",
-  "file_path",
-  "file_format",
-  "spec_id",
-  "partition",
-  "record_count",
-  "file_size_in_bytes",
-  "readable_metrics",
-];
-
-/**
- * @template {{ useSnapshot(id: bigint): Reader }} Reader
- * @param {Reader} reader
- * @param {Question} question
- */
-export function at(reader, { snapshot }) {
-  return snapshot ? reader.useSnapshot(BigInt(snapshot)) : reader;
-}
-
-/**
- * @param {Table} table
- * @param {Question} question
- * @param {CallOptions} options
- */
-export async function manifestsAt(table, { snapshot }, options) {
-  return collect(table.manifests(snapshot ? BigInt(snapshot) : undefined, options));
-}
 
 /** The lists of one table that were used last. */
 export class Lists {
   #table;
   /** @type {Map<string, List>} */
   #kept = new Map();
+  /** @type {{ key: string, whole: List, list: List } | undefined} */
+  #narrowed;
 
   /** @param {Table} table */
   constructor(table) {
@@ -53,20 +62,34 @@ export class Lists {
   /**
    * @param {ListName} name
    * @param {CallOptions} options
+   * @param {boolean} [mend] Reads the list again if some of it could not be read.
    */
-  async get(name, options) {
-    return this.#keep(name, this.#kept.get(keyOf(name)) ?? (await this.#build(name, options)));
+  async get({ search, partition, only, ...name }, options, mend = false) {
+    const key = JSON.stringify(name);
+    let whole = this.#kept.get(key);
+    if (!whole || (mend && whole.unreadable?.length)) whole = await this.#read(name, options);
+    this.#kept.delete(key);
+    this.#kept.set(key, whole);
+    for (const old of [...this.#kept.keys()].slice(0, -MOST_LISTS)) this.#kept.delete(old);
+    return search || partition || only ? this.#narrow(whole, { search, partition, only }) : whole;
   }
 
   /**
-   * Explains a scan, and keeps its skips as a list.
-   *
-   * @param {Question} question
-   * @param {CallOptions} options
+   * @param {List} whole
+   * @param {Narrowing} narrowing
    */
-  async explain(question, options) {
-    const { skips, ...explanation } = await this.#scan(question).explain({ ...options, maxSkips: MOST_SKIPS });
-    return { explanation, skips: this.#keep({ ...question, kind: "skips" }, inMemory(skips)) };
+  #narrow(whole, narrowing) {
+    const key = JSON.stringify(narrowing);
+    if (this.#narrowed?.whole === whole && this.#narrowed.key === key) return this.#narrowed.list;
+    const words = (narrowing.search ?? "").toLowerCase().split(/\s+/);
+    const rows = /** @type {{ path?: string, partition?: unknown, kind?: string }[]} */ (whole.rows).filter((row) => {
+      if (narrowing.only) return narrowing.only.includes(row.kind ?? "");
+      if (narrowing.partition && row.partition !== narrowing.partition) return false;
+      const text = `${row.path ?? ""} ${row.partition}`.toLowerCase();
+      return words.every((word) => text.includes(word));
+    });
+    this.#narrowed = { key, whole, list: { ...whole, rows } };
+    return this.#narrowed.list;
   }
 
   /**
@@ -74,82 +97,32 @@ export class Lists {
    * @param {CallOptions} options
    * @returns {Promise<List>}
    */
-  async #build(name, options) {
+  async #read(name, options) {
+    const table = this.#table;
+    const ends = { from: name.from || undefined, to: name.to || undefined };
     switch (name.kind) {
       case "tasks":
-        return inMemory(await collect(this.#scan(name).planFiles(options)));
+        return { rows: await collect(scanOf(table, name).planFiles(options)) };
       case "groups":
-        return inMemory(await collect(this.#scan(name).planTasks(options)));
-      case "skips":
-        return (await this.explain(name, options)).skips;
-      case "partitions": {
-        const rows = await collect(at(this.#table.inspect("partitions"), name).rows(options));
-        const columns = name.largestBy?.match(/\w+/g) ?? [];
-        const weight = (/** @type {Row} */ row) =>
-          Array.from(columns).reduce((sum, column) => sum + Number(row[column]), 0);
-        return inMemory(rows.sort((a, b) => weight(b) - weight(a)));
+        return { rows: await collect(scanOf(table, name).planTasks(options)) };
+      case "skips": {
+        const { skips, skipsOmitted } = await scanOf(table, name).explain({ ...options, maxSkips: name.mostSkips });
+        return { rows: skips, omitted: skipsOmitted };
       }
       case "files": {
-        // Every column's bounds for every file would not fit in a tab, so each page is read anew.
-        const files = at(this.#table.inspect("files"), name);
-        // A table that was never partitioned has no `partition`.
-        const names = (await files.columns(options)).map((column) => column.name);
-        const page = files.select(...FILE_COLUMNS.filter((column) => names.includes(column)));
-        return {
-          length: await this.#countFiles(files, name, options),
-          slice: (start, end, options) =>
-            collect(
-              page
-                .offset(start)
-                .limit(end - start)
-                .rows(options),
-            ),
-        };
+        const list = await readFiles(table, name, options);
+        return { ...list, cut: list.rows.length === MOST_ROWS };
+      }
+      case "partitions":
+        return readPartitions(table, name, options);
+      case "diff":
+        return { rows: await collect(table.diff(ends).select("*", "partition_labels").rows(options)) };
+      case "changedFiles": {
+        const columns = ["change", "compaction", "content", "file_path", "record_count", "file_size_in_bytes"];
+        const files = table.diff({ ...ends, files: true }).select(...columns, "partition_labels");
+        const rows = await collect(files.limit(MOST_ROWS).rows(options));
+        return { rows, cut: rows.length === MOST_ROWS };
       }
     }
   }
-
-  /**
-   * @param {Inspection} files
-   * @param {Question} question
-   * @param {CallOptions} options
-   */
-  async #countFiles(files, question, options) {
-    // The metadata table reads a manifest once, however often it is listed.
-    const manifests = new Map((await manifestsAt(this.#table, question, options)).map((m) => [m.path, m]));
-    const counts = [...manifests.values()].flatMap((m) => [m.addedFilesCount, m.existingFilesCount]);
-    // Format version 1 need not record the counts.
-    if (counts.includes(null)) return (await collect(files.select("content").rows(options))).length;
-    return counts.map(Number).reduce((sum, count) => sum + count, 0);
-  }
-
-  /** @param {Question} question */
-  #scan(question) {
-    const scan = at(this.#table.newScan(), question).option("iceplan.opaque-terms", "true");
-    return question.filter?.trim() ? scan.filter(question.filter) : scan;
-  }
-
-  /**
-   * @param {ListName} name
-   * @param {List} list
-   */
-  #keep(name, list) {
-    this.#kept.delete(keyOf(name));
-    this.#kept.set(keyOf(name), list);
-    for (const key of [...this.#kept.keys()].slice(0, -MOST_LISTS)) this.#kept.delete(key);
-    return list;
-  }
-}
-
-/** @param {ListName} name */
-function keyOf({ kind, snapshot, filter, largestBy }) {
-  return JSON.stringify([kind, snapshot, filter, largestBy]);
-}
-
-/**
- * @param {unknown[]} rows
- * @returns {List}
- */
-function inMemory(rows) {
-  return { length: rows.length, slice: async (start, end) => rows.slice(start, end) };
 }

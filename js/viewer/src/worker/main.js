@@ -11,7 +11,7 @@ addEventListener("message", async ({ data: { id, method, input } }) => {
   const controller = new AbortController();
   running.set(id, controller);
   try {
-    const value = await methods[/** @type {keyof typeof methods} */ (method)](input, {
+    const value = await methods[/** @type {keyof typeof methods} */ (method)](/** @type {never} */ (input), {
       signal: controller.signal,
       onProgress: (progress) => postMessage({ id, progress }),
       onWarning: (warning) => postMessage({ id, warning }),

@@ -1,12 +1,16 @@
 /** @import { CallOptions, Table } from "iceplan" */
 /** @import { Source } from "../address.js" */
 /** @import { Access } from "./connect.js" */
-/** @import { ListName, Question } from "./lists.js" */
+/** @import { ListName } from "./lists.js" */
 import { collect } from "iceplan";
 import { FileCensus } from "../analysis/census.js";
-import { findings } from "../analysis/health.js";
+import { at } from "../choice.js";
 import { connect } from "./connect.js";
-import { at, Lists, manifestsAt } from "./lists.js";
+import { manifestsAt, readFile } from "./files.js";
+import { Lists } from "./lists.js";
+import { explainFile, findFiles, funnel, matchingRows, targetsOf } from "./query.js";
+import { sheetOf, totalsOf } from "./sheets.js";
+import { findingsAt, previewRewrite, verify } from "./upkeep.js";
 
 /** @typedef {typeof methods} Methods */
 
@@ -14,6 +18,17 @@ import { at, Lists, manifestsAt } from "./lists.js";
 let table;
 /** @type {Lists} */
 let lists;
+
+const MOST_CULPRITS = 5;
+
+/**
+ * @template Input, Output
+ * @param {(table: Table, input: Input, options: CallOptions) => Output} method
+ * @returns {(input: Input, options: CallOptions) => Output}
+ */
+function onTable(method) {
+  return (input, options) => method(table, input, options);
+}
 
 /** What the page may ask. It asks for nothing else until `open` has answered. */
 export const methods = {
@@ -45,55 +60,87 @@ export const methods = {
     };
   },
 
-  /**
-   * @param {Question} question
-   * @param {CallOptions} options
-   */
-  manifests: (question, options) => manifestsAt(table, question, options),
+  manifests: onTable(manifestsAt),
+  file: onTable(readFile),
+  funnel: onTable(funnel),
+  matchingRows: onTable(matchingRows),
+  findFiles: onTable(findFiles),
+  explainFile: onTable(explainFile),
+  targets: onTable(targetsOf),
+  verify: onTable(verify),
+  previewRewrite: onTable(previewRewrite),
 
   /**
-   * @param {Question} question
+   * @param {string} snapshot
    * @param {CallOptions} options
    */
-  async health(question, options) {
-    const manifests = await manifestsAt(table, question, options);
-    const census = new FileCensus(table.properties);
-    const files = at(table.inspect("files"), question).select("content", "record_count", "file_size_in_bytes");
+  async census(snapshot, options) {
+    const manifests = await manifestsAt(table, snapshot, options);
+    const census = new FileCensus();
+    const files = at(table.inspect("files"), snapshot).select("content", "record_count", "file_size_in_bytes");
     for await (const file of files.rows(options)) census.add(file);
-    return { census, manifests: manifests.length, findings: findings(table, manifests, census) };
+    const deleteManifests = manifests.filter(({ content }) => content === "deletes").length;
+    return { census, manifests: manifests.length, deleteManifests };
   },
 
   /**
-   * @param {Question} question
+   * @param {string} snapshot
    * @param {CallOptions} options
    */
-  async explain(question, options) {
-    const started = performance.now();
-    const { explanation } = await lists.explain(question, options);
-    return { ...explanation, question, duration: performance.now() - started };
+  async findings(snapshot, options) {
+    const findings = await findingsAt(table, snapshot, options);
+    return findings.map((finding) => ({ ...finding, worst: finding.worst.slice(0, MOST_CULPRITS) }));
+  },
+
+  /**
+   * Returns the paths of the manifests that overlap another.
+   *
+   * @param {string} snapshot
+   * @param {CallOptions} options
+   */
+  async overlapping(snapshot, options) {
+    const findings = (await findingsAt(table, snapshot, options)).filter((f) => f.check === "overlapping-manifests");
+    return new Set(findings.flatMap(({ worst }) => worst.map(({ name }) => name)));
+  },
+
+  /**
+   * @param {null} _
+   * @param {CallOptions} options
+   */
+  schemaChanges: (_, options) => collect(table.inspect("schema_changes").rows(options)),
+
+  /**
+   * Returns the rows of a diff that are few.
+   *
+   * @param {{ from: string, to: string }} ends
+   * @param {CallOptions} options
+   */
+  async diff(ends, options) {
+    const only = ["from", "to", "schema", "spec", "total"];
+    const { rows } = await lists.get({ kind: "diff", snapshot: "", ...ends, only }, options);
+    return { ends, rows: /** @type {import("iceplan").Row[]} */ (rows) };
   },
 
   /**
    * @param {ListName} name
    * @param {CallOptions} options
    */
-  length: async (name, options) => (await lists.get(name, options)).length,
-
-  /**
-   * @param {ListName & { start: number, end: number }} page
-   * @param {CallOptions} options
-   */
-  rows: async (page, options) => (await lists.get(page, options)).slice(page.start, page.end, options),
-
-  /**
-   * @param {{ sortBy: string[], targetSize: number, filter: string }} choices
-   * @param {CallOptions} options
-   */
-  previewRewrite({ sortBy, targetSize, filter }, options) {
-    const rewrite = table
-      .rewriteManifests()
-      .sortBy(...sortBy)
-      .targetSize(targetSize);
-    return (filter.trim() ? rewrite.filter(filter) : rewrite).dryRun(options);
+  async summary(name, options) {
+    const { rows, ...gaps } = await lists.get(name, options, true);
+    return { length: rows.length, totals: totalsOf(name, rows), ...gaps };
   },
+
+  /**
+   * @param {{ list: ListName, start: number, end: number }} page
+   * @param {CallOptions} options
+   */
+  async rows({ list, start, end }, options) {
+    return { start, rows: (await lists.get(list, options)).rows.slice(start, end) };
+  },
+
+  /**
+   * @param {ListName} name
+   * @param {CallOptions} options
+   */
+  csv: async (name, options) => sheetOf(name, (await lists.get(name, options)).rows),
 };
