@@ -107,10 +107,13 @@ async function checkAll(t, folder, metadataFiles) {
     );
     await settle(page);
   };
-  for (const file of metadataFiles) {
+  // The CLI works through the tables beside the browser, one command at a time.
+  const asked = [];
+  for (const file of metadataFiles) asked.push(Promise.allSettled(asked.slice(-1)).then(() => answersOf(file)));
+  for (const [index, file] of metadataFiles.entries()) {
     await t.test(`${relative(folder, join(file, "../.."))} at ${basename(file)}`, async () => {
       const table = `${origin}/${relative(folder, file)}`;
-      const answers = await answersOf(file);
+      const answers = await asked[index];
       for (const screen of SCREENS) {
         await open({ table, screen: screen.toLowerCase(), verify: "1" });
         const alerts = await page.getByRole("alert").allTextContents();

@@ -104,7 +104,7 @@ test("a delete file shows what it applies to", async (t) => {
   const tasks = await collect(sample.newScan().planFiles());
   const [{ path }] = tasks.find(({ deletes }) => deletes.length > 0).deletes;
   const targets = tasks.filter(({ deletes }) => deletes.some((file) => file.path === path));
-  const page = await visit(t, { screen: "files", search: path });
+  const page = await visit(t, { screen: "files", fileSearch: path });
   await click(page, row(page, "Files", 1));
   assert.deepEqual(
     await details(page).locator(".verdicts a").allTextContents(),
@@ -198,7 +198,7 @@ test("Back returns to the filter before, and a click takes the one being typed",
 test("the caret stands under a syntax error", async (t) => {
   for (const address of [
     { screen: "query", filter: "id = 1 AND ? = 2" },
-    { screen: "files", where: "content = 1 AND ? = 2" },
+    { screen: "files", fileWhere: "content = 1 AND ? = 2" },
   ]) {
     const excerpt = (await visit(t, address)).locator(".filter-error pre");
     const [mistake, caret] = await excerpt.evaluate(({ firstChild: text }) =>
@@ -272,7 +272,7 @@ test("Rewrite offers each spec that has manifests", async (t) => {
 });
 
 test("months are written as months on every screen", async (t) => {
-  const page = await visit(t, { table: testTable("MONTHLY"), list: "tasks" });
+  const page = await visit(t, { table: testTable("history"), list: "tasks" });
   for (const screen of ["Files", "Partitions", "Query"]) {
     await show(page, screen);
     assert.match(await page.getByRole("grid").textContent(), /month=\d{4}-\d\d/, screen);

@@ -39,9 +39,9 @@ export const VIEW = {
   manifest: "",
   partition: "",
   // Files
-  search: "",
-  where: "",
-  order: "",
+  fileSearch: "",
+  fileWhere: "",
+  fileOrder: "",
   bounds: "",
   // Partitions
   partitionSearch: "",
@@ -77,10 +77,18 @@ export function linkTo(address) {
  * Links to Files, narrowed in one way and in no other.
  *
  * @param {Address} address
- * @param {Partial<Pick<Address, "manifest" | "partition" | "search" | "snapshot">>} narrowing
+ * @param {Partial<Pick<Address, "manifest" | "partition" | "fileSearch" | "snapshot">>} narrowing
  */
 export function linkToFiles(address, narrowing) {
-  return linkTo({ ...address, screen: "files", manifest: "", partition: "", search: "", where: "", ...narrowing });
+  return linkTo({
+    ...address,
+    screen: "files",
+    manifest: "",
+    partition: "",
+    fileSearch: "",
+    fileWhere: "",
+    ...narrowing,
+  });
 }
 
 /**

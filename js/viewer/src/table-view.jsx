@@ -29,6 +29,7 @@ const MOST_WARNINGS = 5;
  */
 export function TableView({ address, navigate, access, onReopen, onEdit }) {
   const [warnings, setWarnings] = useState(/** @type {string[]} */ ([]));
+  const [dismissed, setDismissed] = useState(/** @type {string[]} */ ([]));
   const client = useMemo(
     () => new Client((warning) => setWarnings((seen) => [...new Set([...seen, warning])].slice(0, MOST_WARNINGS))),
     [],
@@ -56,11 +57,16 @@ export function TableView({ address, navigate, access, onReopen, onEdit }) {
         )}
       </header>
       <div class="screen">
-        {warnings.map((warning) => (
-          <p key={warning} class="warning" role="status">
-            {warning}
-          </p>
-        ))}
+        {warnings
+          .filter((warning) => !dismissed.includes(warning))
+          .map((warning) => (
+            <p key={warning} class="warning dismissible" role="status">
+              {warning}
+              <button type="button" aria-label="Dismiss" onClick={() => setDismissed([...dismissed, warning])}>
+                ×
+              </button>
+            </p>
+          ))}
         {request.error ? (
           <CannotOpen error={request.error} {...{ access, onReopen, onEdit }} />
         ) : (

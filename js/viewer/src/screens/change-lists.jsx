@@ -13,7 +13,7 @@ const LISTS = { partition: "Partitions", commit: "Commits", file: "Files" };
 const TOTALS = [
   { title: "Data files", width: 110, cell: (row) => <Moved row={row} measure="data_files" /> },
   { title: "Rows", width: 210, minor: true, cell: (row) => <Moved row={row} measure="records" /> },
-  { title: "Size", width: 180, minor: true, cell: (row) => <Moved row={row} measure="size_in_bytes" /> },
+  { title: "Size", width: 180, minor: true, cell: (row) => <Moved row={row} measure="size_in_bytes" format={bytes} /> },
   { title: "Delete files", width: 100, minor: true, cell: (row) => <Moved row={row} measure="delete_files" /> },
 ];
 
@@ -31,7 +31,7 @@ const COLUMNS = {
     ...TOTALS,
   ],
   commit: [
-    { title: "Committed (UTC)", width: 155, cell: (row) => time(String(row.committed_at)) },
+    { title: "Committed (UTC)", width: 165, cell: (row) => time(String(row.committed_at)) },
     {
       title: "Operation",
       width: 140,
@@ -102,10 +102,9 @@ export function ChangeLists({ client, address, navigate, ends }) {
 /**
  * What a row of a diff added and removed of one measure.
  *
- * @param {{ row: Row, measure: string, none?: string }} props
+ * @param {{ row: Row, measure: string, none?: string, format?: typeof count }} props
  */
-export function Moved({ row, measure, none }) {
-  const format = measure === "size_in_bytes" ? bytes : count;
+export function Moved({ row, measure, none, format = count }) {
   const [added, removed] = [row[`added_${measure}`], row[`removed_${measure}`]];
   if (!added && !removed) return <span class="muted">{none}</span>;
   return (

@@ -3,7 +3,7 @@
 /** @import { ScreenProps } from "./index.js" */
 import { refName } from "../choice.js";
 import { useRequest } from "../client.js";
-import { bytes, count, time } from "../format.js";
+import { bytes, compact, count, time } from "../format.js";
 import { Card, Stat } from "../ui/parts.jsx";
 import { Empty, Loaded } from "../ui/status.jsx";
 import { ChangeLists, Moved } from "./change-lists.jsx";
@@ -91,10 +91,14 @@ function Result({ ends, rows, ...props }) {
       </p>
       <dl class="stats">
         {Object.entries(MEASURES).map(([measure, label]) => {
-          const format = measure === "size_in_bytes" ? bytes : count;
+          const format = measure === "size_in_bytes" ? bytes : brief;
           const [added, removed] = [compaction[`added_${measure}`], compaction[`removed_${measure}`]];
           return (
-            <Stat key={measure} label={label} value={<Moved row={total} measure={measure} none="no change" />}>
+            <Stat
+              key={measure}
+              label={label}
+              value={<Moved row={total} measure={measure} format={format} none="no change" />}
+            >
               {Boolean(added || removed) && `compaction: +${format(added)} −${format(removed)}`}
             </Stat>
           );
@@ -109,6 +113,9 @@ function Result({ ends, rows, ...props }) {
     </>
   );
 }
+
+/** @type {typeof count} */
+const brief = (n) => (Number(n) < 1e6 ? count(n) : compact(Number(n)));
 
 /** @param {Row} end */
 function describeEnd({ snapshot_id: id, committed_at: at }) {

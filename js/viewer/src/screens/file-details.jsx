@@ -57,7 +57,7 @@ function Targets({ client, address, file: { path, offset } }) {
         <section class="verdicts">
           <h3>Applies to {plural(files, "data file")}</h3>
           {first.map((target) => (
-            <a key={target} href={linkToFiles(address, { search: target })}>
+            <a key={target} href={linkToFiles(address, { fileSearch: target })}>
               <code>{baseName(target)}</code>
             </a>
           ))}

@@ -50,16 +50,21 @@ export function Files(props) {
     fields.length === 0 && type !== "struct" ? path : [],
   );
   const bounds = names.includes(address.bounds) ? address.bounds : names[0];
-  const { snapshot, search, where, order, manifest, partition } = address;
+  const { snapshot, fileSearch: search, fileWhere: where, fileOrder: order, manifest, partition } = address;
   const list = /** @type {const} */ ({ kind: "files", snapshot, search, where, order, manifest, partition, bounds });
   return (
     <>
       <Trail {...props} here="Files" />
       <div class="row">
-        <TextBox {...{ address, navigate }} name="search" label="Search" placeholder="Search paths and partitions" />
         <TextBox
           {...{ address, navigate }}
-          name="where"
+          name="fileSearch"
+          label="Search"
+          placeholder="Search paths and partitions"
+        />
+        <TextBox
+          {...{ address, navigate }}
+          name="fileWhere"
           label="Filter"
           placeholder="Filter, as in record_count < 1000"
           code
@@ -80,7 +85,7 @@ export function Files(props) {
         label="Files"
         list={list}
         columns={COLUMNS}
-        sorting={{ order, onChange: (order) => navigate({ order }) }}
+        sorting={{ order, onChange: (fileOrder) => navigate({ fileOrder }) }}
         details={(file) => <FileDetails key={`${file.path} ${file.offset}`} {...props} file={file} />}
         footer={(summary) => <Totals {...{ client, list, summary }} tableName={table.name} />}
         empty={search || where || manifest || partition ? "No file matches." : "The snapshot has no files."}

@@ -46,7 +46,7 @@ function Item({ client, address, question, file }) {
   const request = useRequest(client, "explainFile", { ...question, file });
   return (
     <li>
-      <a href={linkToFiles(address, { search: file.path })} title={file.path}>
+      <a href={linkToFiles(address, { fileSearch: file.path })} title={file.path}>
         <code>{baseName(file.path)}</code>
       </a>
       <p>

@@ -97,7 +97,7 @@ export function QueryLists({ question, ...props }) {
           {...{ address, navigate }}
           name="file"
           label="Look up a file"
-          placeholder="Why is a file read or skipped? Type part of its path"
+          placeholder="Look up a file by part of its path"
         />
       </div>
       {address.file.trim() && <LookUp {...props} question={question} />}
@@ -153,7 +153,7 @@ function skipDetails({ kind, path, size, stage, reasons }, address) {
       {kind === "manifest" ? (
         <a href={linkToFiles(address, { manifest: path })}>Its files</a>
       ) : (
-        <a href={linkToFiles(address, { search: path })}>Show it in Files</a>
+        <a href={linkToFiles(address, { fileSearch: path })}>Show it in Files</a>
       )}
       <Facts
         pairs={[
@@ -178,7 +178,7 @@ function taskDetails(task, address) {
   return (
     <>
       <h2>Data file, with {plural(task.deletes.length, "delete file")}</h2>
-      <a href={linkToFiles(address, { search: task.file.path })}>Show it in Files</a>
+      <a href={linkToFiles(address, { fileSearch: task.file.path })}>Show it in Files</a>
       <Facts
         pairs={[
           ["Path", task.file.path],

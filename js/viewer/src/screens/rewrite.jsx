@@ -124,7 +124,7 @@ function Command({ text }) {
   );
 }
 
-/** @param {{ result: RewriteResult, spec: PartitionSpec, overlapping: import("../client.js").Request<Set<string>> }} props */
+/** @param {{ result: RewriteResult & { warnings: string[] }, spec: PartitionSpec, overlapping: import("../client.js").Request<Set<string>> }} props */
 function Preview({ result, spec, overlapping }) {
   const { before, after, entries, otherSpecManifests } = result;
   const sides = useMemo(() => {
@@ -156,6 +156,14 @@ function Preview({ result, spec, overlapping }) {
             (otherSpecManifests > 0 ? "this spec is already in order" : "already in order")}
         </Stat>
       </dl>
+      {result.warnings.length > 0 && (
+        <details class="muted remarks">
+          <summary>{plural(result.warnings.length, "remark")} from the dry run</summary>
+          {result.warnings.map((warning) => (
+            <p key={warning}>{warning}</p>
+          ))}
+        </details>
+      )}
       <div class="columns fill">
         {sides.map(({ title, rows, columns }) => (
           <section key={title} class="stack">

@@ -38,6 +38,7 @@ export function Schemas(props) {
     {
       title: "Notes",
       width: 240,
+      wraps: true,
       grows: true,
       cell: ({ id, required, doc, writeDefault }) => (
         <span title={doc}>

@@ -45,7 +45,7 @@ export function Snapshots({ table, snapshot: viewed, address, navigate }) {
       kind: "chart",
       cell: (row) => <Graph {...row} viewed={isViewed(row)} />,
     },
-    { title: "Committed (UTC)", width: 155, cell: ({ snapshot }) => time(snapshot.timestampMs) },
+    { title: "Committed (UTC)", width: 165, cell: ({ snapshot }) => time(snapshot.timestampMs) },
     { title: "Operation", width: 85, cell: ({ snapshot }) => snapshot.operation },
     { title: "Refs", width: 140, grows: true, cell: refsOf },
     {

@@ -22,7 +22,7 @@ const SEVERITIES = {
 const COLUMNS = [
   { title: "Severity", width: 105, cell: ({ severity }) => <Badge tone={SEVERITIES[severity]?.[0]}>{severity}</Badge> },
   { title: "Kind", width: 130, minor: true, cell: ({ kind }) => kind },
-  { title: "File", width: 220, minor: true, kind: "code", cell: ({ path }) => baseName(path ?? "") },
+  { title: "File", width: 220, wraps: true, kind: "code", cell: ({ path }) => baseName(path ?? "") },
   { title: "Problem", width: 300, grows: true, wraps: true, cell: ({ message }) => message },
 ];
 
@@ -53,6 +53,7 @@ export function Verify(props) {
         </button>
         {option("allSnapshots", "Every snapshot")}
         {option("dataFiles", "Check that data files exist")}
+        {address.dataFiles && <span class="muted">A copy of the metadata alone lacks them all.</span>}
       </div>
       {address.verify ? (
         <Run key={`${address.verify} ${address.snapshot}`} {...props} />

@@ -68,12 +68,15 @@ export async function verify(table, { snapshot, ...scope }, options) {
  * @param {{ branch: string, spec: number | "all", sortBy: string[], targetSize: number, filter: string }} choices
  * @param {CallOptions} options
  */
-export function previewRewrite(table, { branch, spec, sortBy, targetSize, filter }, options) {
+export async function previewRewrite(table, { branch, spec, sortBy, targetSize, filter }, options) {
   let rewrite = table
     .rewriteManifests()
     .branch(branch)
     .sortBy(...sortBy)
     .targetSize(targetSize);
   rewrite = spec === "all" ? rewrite.allSpecs() : rewrite.specId(spec);
-  return (filter.trim() ? rewrite.filter(filter) : rewrite).dryRun(options);
+  if (filter.trim()) rewrite = rewrite.filter(filter);
+  /** @type {string[]} These are about the rewrite, so they do not join the table's own. */
+  const warnings = [];
+  return { ...(await rewrite.dryRun({ ...options, onWarning: (warning) => warnings.push(warning) })), warnings };
 }
