@@ -74,6 +74,7 @@ func checkPlans(t *testing.T, h *pt.Host) {
 	request.Refinements = []abi.Refinement{{Op: abi.RefineIncludeColumnStats}}
 	whole, err := h.Plan(request)
 	requireNoFault(t, err)
+	checkUpkeep(t, h, errors.Is(err, abi.CodeCorrupt))
 	if err != nil {
 		return
 	}
@@ -95,6 +96,21 @@ func checkPlans(t *testing.T, h *pt.Host) {
 	request.Refinements, request.Output = []abi.Refinement{{Op: abi.RefineGroupByPartition}}, abi.OutputGroups
 	_, err = h.Plan(request)
 	requireNoFault(t, err)
+}
+
+// checkUpkeep requires that verify finds damage wherever a plan does.
+func checkUpkeep(t *testing.T, h *pt.Host, planFoundDamage bool) {
+	request := abi.InspectRequest{Source: abi.Source{MetadataLocation: pt.MetadataPath, Key: "one"}, Limits: h.Limits}
+	for _, op := range []abi.Operation{abi.OpHealth, abi.OpDiff} {
+		_, err := h.Run(op, request)
+		requireNoFault(t, err)
+	}
+	request.Refinements = pt.Where("severity IN ('damage', 'not-checked')")
+	steps, err := h.Run(abi.OpVerify, request)
+	requireNoFault(t, err)
+	if err == nil && planFoundDamage {
+		require.NotEmpty(t, encodedRows(t, steps))
+	}
 }
 
 // avroParts is an uncompressed file of one block, taken apart so that mutations

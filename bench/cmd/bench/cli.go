@@ -20,7 +20,7 @@ const (
 
 // wholeProcess times commands from their start to their exit.
 func wholeProcess(ctx context.Context, b *bench, row *report.Row) error {
-	if _, err := b.execute(ctx, "go", "build", "-tags", "disable_grpc_modules", "-o", b.cache("bin", "iceplan"), "./host/cmd/iceplan"); err != nil {
+	if err := b.buildCLI(ctx); err != nil {
 		return err
 	}
 	cacheDir, err := os.MkdirTemp("", "iceplan-bench")
@@ -50,6 +50,11 @@ func wholeProcess(ctx context.Context, b *bench, row *report.Row) error {
 	r.run(field, row)
 	row.AddSpeedup(cliCached, pyIceberg, 1)
 	return nil
+}
+
+func (b *bench) buildCLI(ctx context.Context) error {
+	_, err := b.execute(ctx, "go", "build", "-tags", "disable_grpc_modules", "-o", b.cache("bin", "iceplan"), "./host/cmd/iceplan")
+	return err
 }
 
 func (b *bench) planByCLI(ctx context.Context, cacheDir string) (outcome, error) {

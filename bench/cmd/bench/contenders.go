@@ -105,6 +105,8 @@ type job struct {
 	latency time.Duration
 	// aggregates are answered in place of a plan, by iceplan alone.
 	aggregates string
+	// upkeep is health, verify or diff, which take the place of a plan in the same way.
+	upkeep string
 }
 
 // outcome is what one process printed and used.
@@ -183,6 +185,9 @@ func (c contender) words(folder string, j job, runs int) []string {
 	}
 	if j.aggregates != "" {
 		words = append(words, "--aggregate", j.aggregates)
+	}
+	if j.upkeep != "" {
+		words = append(words, "--upkeep", j.upkeep)
 	}
 	words = append(words, c.flags...)
 	return append(words, "--runs", strconv.Itoa(runs))

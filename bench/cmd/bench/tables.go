@@ -22,6 +22,7 @@ type table struct {
 
 var (
 	filesTable      = table{name: "files", scale: 1}
+	appendedTable   = table{name: "appended", scale: 1}
 	manifestsTable  = table{name: "manifests", scale: 1}
 	latencyTable    = table{name: "manifests", scale: 0.2}
 	deletesTable    = table{name: "deletes", scale: 1}

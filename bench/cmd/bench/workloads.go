@@ -45,6 +45,8 @@ func workloads() []workload {
 		{name: "rewrite", title: "Sorted rewrite of 200,000 entries", tables: on(rewriteTable), run: sortedRewrite},
 		{name: "repeated", title: "200,000 files; a filter keeps 100, with caches on", tables: on(filesTable), run: repeatedPlan},
 		{name: "aggregates", title: "200,000 files; aggregates against a filtered plan", tables: on(filesTable), run: aggregates},
+		{name: "upkeep", title: "200,000 files; health, verify and diff against a streamed plan", tables: on(appendedTable), run: upkeep},
+		{name: "warehouse", title: "The health of 1,000 small tables", tables: on(sampleTable), run: wholeWarehouse},
 		{name: "latency", title: "1,000 manifests, 20 ms added to each request", tables: on(latencyTable), run: slowPlan},
 		{name: "cli", title: "A whole process that plans the sample", tables: on(sampleTable), run: wholeProcess},
 		{name: "module", title: "The wasm module", run: moduleSize},
@@ -172,7 +174,10 @@ func tenfold(ctx context.Context, b *bench, row *report.Row) error {
 		what     string
 		ask      question
 		streamed bool
-	}{{"filtered plan", fewFiles, false}, {"streamed plan", everything, true}, {"rewrite", byRegion, false}} {
+	}{
+		{"filtered plan", fewFiles, false}, {"streamed plan", everything, true}, {"rewrite", byRegion, false},
+		{"health check", upkeepJob("health"), false}, {"verification", upkeepJob("verify"), false},
+	} {
 		small, err := b.timeAlone(ctx, row, step.what, rewriteTable, step.ask)
 		if err != nil {
 			return err

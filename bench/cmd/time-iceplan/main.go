@@ -16,6 +16,7 @@ func main() {
 	latency := flag.Duration("latency", 0, "add this `delay` to each storage request of a plan")
 	index := flag.Bool("index", false, "keep a manifest index from run to run")
 	aggregates := flag.String("aggregate", "", "answer this `list` in place of a plan")
+	upkeep := flag.String("upkeep", "", "run this `operation` in place of a plan: health, verify or diff")
 	timer.Main(func(ctx context.Context) (timer.Contender, error) {
 		var options host.Options
 		if *index {
@@ -26,7 +27,7 @@ func main() {
 			options.Storage = map[string]host.Storage{"file": store}
 		}
 		rt, err := host.New(ctx, options)
-		return contender{rt, store, *aggregates}, err
+		return contender{rt, store, *aggregates, *upkeep}, err
 	})
 }
 
@@ -34,12 +35,16 @@ type contender struct {
 	rt         *host.Runtime
 	store      *slowStore
 	aggregates string
+	upkeep     string
 }
 
 func (c contender) Plan(ctx context.Context, job timer.Job) (result timer.Result, err error) {
 	table, err := c.rt.OpenTable(ctx, job.Table)
 	if err != nil {
 		return result, err
+	}
+	if c.upkeep != "" {
+		return keepUp(ctx, table, c.upkeep)
 	}
 	scan := table.NewScan()
 	if job.Filter != "" {
@@ -71,6 +76,27 @@ func answer(ctx context.Context, scan host.TableScan, aggregates string) (result
 			return result, err
 		}
 		result.AddTask(fmt.Sprint(a.Row.Values))
+	}
+	return result, nil
+}
+
+// keepUp counts each row as a task, so that the harness compares the runs.
+func keepUp(ctx context.Context, table *host.Table, operation string) (result timer.Result, err error) {
+	inspection, known := map[string]host.Inspection{
+		"health": table.Health(host.HealthOptions{}), "verify": table.Verify(host.VerifyOptions{}), "diff": table.Diff(host.DiffOptions{}),
+	}[operation]
+	if !known {
+		return result, fmt.Errorf("there is no operation %q", operation)
+	}
+	for row, err := range inspection.Rows(ctx) {
+		if err != nil {
+			return result, err
+		}
+		// A verification that gave up early would be quick.
+		if severity := row.Get("severity"); operation == "verify" && severity != "ok" {
+			return result, fmt.Errorf("verify says: %v", row.Values)
+		}
+		result.AddTask(fmt.Sprint(row.Values))
 	}
 	return result, nil
 }

@@ -65,10 +65,14 @@ func (v *verifier) explainShortfall(p Problem, total fileTotal, live int64, file
 			culprit = m.Location
 		}
 	}
+	saidAdded, saidRemoved := tables.Total(s, total.added), tables.Total(s, total.removed)
 	// Java counts a path that it removed twice only once in the summary.
-	change := tables.Total(s, total.added).N - max(tables.Total(s, total.removed).N, removed)
+	change := saidAdded.N - max(saidRemoved.N, removed)
 	before, beforeTotal, known := v.filesOfParent(total)
 	shortfall := tables.Total(s, total.key).N - live
+	if !saidAdded.Set && !saidRemoved.Set && removed == 0 && (beforeTotal.Set || s.ParentID == nil) {
+		change = tables.Total(s, total.key).N - beforeTotal.N // A summary may give totals alone.
+	}
 	switch {
 	case len(files) == 0, known && live < before+change:
 		return problem(Damage, kindCut, culprit, "files are missing from it: %s", p.Message)

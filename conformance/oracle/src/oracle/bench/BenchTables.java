@@ -28,7 +28,7 @@ public final class BenchTables {
     Files.deleteIfExists(folder.resolve("queries.json"));
     BenchTable bench =
         switch (name) {
-          case "files" -> new BenchTable(folder, scaled(200, scale), 1000, 20, 20);
+          case "files", "appended" -> new BenchTable(folder, scaled(200, scale), 1000, 20, 20);
           case "manifests" -> new BenchTable(folder, scaled(5000, scale), 4, 4, 20);
           case "deletes" -> new BenchTable(folder, scaled(100, scale), 1000, 50, 20);
           case "snapshots" -> new BenchTable(folder, scaled(20, scale), 100, 20, 20);
@@ -39,6 +39,9 @@ public final class BenchTables {
     ObjectNode queries = bench.queries();
     if (name.equals("snapshots")) {
       queries.put("as-of-ms", longHistory(bench));
+    } else if (name.equals("appended")) {
+      bench.append(0, bench.manifests - 1);
+      bench.append(bench.manifests - 1, bench.manifests);
     } else {
       bench.append(0, bench.manifests);
     }

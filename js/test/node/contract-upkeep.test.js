@@ -1,0 +1,26 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { collect, Runtime } from "iceplan";
+import { contract } from "../support/contract.js";
+import { SAMPLE } from "../support/paths.js";
+
+const table = await new Runtime().openTable(SAMPLE);
+
+contract("upkeep", async (c) => {
+  const { "data-files": dataFiles, "all-snapshots": allSnapshots, ...options } = c.options ?? {};
+  let inspection = table[c.do]({ dataFiles, allSnapshots, ...options });
+  if (c.ref) inspection = inspection.useRef(c.ref);
+  if (c.filter) inspection = inspection.filter(c.filter);
+  if (c.error) return assert.rejects(collect(inspection.rows()), { code: c.error });
+
+  const rows = await collect(inspection.rows());
+  const texts = (row, i) => Object.fromEntries(Object.keys(c.rows[i] ?? {}).map((name) => [name, String(row[name])]));
+  assert.deepEqual(rows.map(texts), c.rows);
+});
+
+test("the ends of a diff may be an id and a Date", async () => {
+  const [first, , third] = await collect(table.snapshots());
+  const diff = table.diff({ from: first.snapshotId, to: new Date(third.timestampMs) }).limit(2);
+  const ends = (await collect(diff.rows())).map((row) => row.snapshot_id);
+  assert.deepEqual(ends, [first.snapshotId, third.snapshotId]);
+});
