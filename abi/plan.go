@@ -62,6 +62,7 @@ const (
 	RefineFromSnapshotExclusive RefinementOp = "from-snapshot-exclusive"
 	RefineToSnapshot            RefinementOp = "to-snapshot"
 	RefineUseBranch             RefinementOp = "use-branch"
+	RefineRowDeletes            RefinementOp = "row-deletes"
 	RefineReadablePartitions    RefinementOp = "readable-partitions"
 	RefineSortBy                RefinementOp = "sort-by"
 )

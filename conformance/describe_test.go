@@ -40,17 +40,22 @@ func describeTask[T host.ScanTask](task T) any {
 	var deletes []*host.ContentFile
 	switch task := any(task).(type) {
 	case host.FileScanTask:
-		deletes = slices.Clone(task.Deletes)
+		deletes = task.Deletes
 	case host.ChangelogScanTask:
-		deletes = slices.Clone(task.Deletes)
+		deletes = task.Deletes
+		described["added-deletes"] = describeDeletes(task.AddedDeletes)
 		described["change"] = object{
 			"operation": string(task.Operation), "ordinal": int64(task.ChangeOrdinal),
 			"snapshot-id": strconv.FormatInt(task.CommitSnapshotID, 10),
 		}
 	}
-	slices.SortFunc(deletes, func(a, b *host.ContentFile) int { return cmp.Compare(a.Path, b.Path) })
-	described["deletes"] = describeAll(deletes, describeFile)
+	described["deletes"] = describeDeletes(deletes)
 	return described
+}
+
+func describeDeletes(files []*host.ContentFile) any {
+	byPath := func(a, b *host.ContentFile) int { return cmp.Compare(a.Path, b.Path) }
+	return describeAll(slices.SortedFunc(slices.Values(files), byPath), describeFile)
 }
 
 func describeFile(f *host.ContentFile) any {

@@ -38,7 +38,11 @@ func (c testCase) run(ctx context.Context, table *host.Table) (object, error) {
 	case abi.ScanIncrementalChangelog:
 		scan := table.NewIncrementalChangelogScan()
 		for _, r := range c.Refinements {
-			scan = refineRange(scan.IncrementalScan, r)
+			if r.Op == abi.RefineRowDeletes {
+				scan = scan.RowDeletes()
+			} else {
+				scan = refineRange(scan.IncrementalScan, r)
+			}
 		}
 		return plan(ctx, scan.Scan, c.Output)
 	default:

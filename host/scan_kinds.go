@@ -143,9 +143,16 @@ func (t *Table) NewIncrementalAppendScan() IncrementalAppendScan {
 }
 
 // IncrementalChangelogScan plans the data files that snapshots added and
-// removed. As in Java, a range with delete files is [ErrUnsupported].
+// removed. As in Java, a range with delete files is [ErrUnsupported], unless
+// [IncrementalChangelogScan.RowDeletes] is called.
 type IncrementalChangelogScan struct {
 	IncrementalScan[IncrementalChangelogScan, ChangelogScanTask]
+}
+
+// RowDeletes plans ranges with delete files too. The reader must then heed each
+// task's Deletes and AddedDeletes, and order the tasks by ChangeOrdinal itself.
+func (s IncrementalChangelogScan) RowDeletes() IncrementalChangelogScan {
+	return s.refine(abi.Refinement{Op: abi.RefineRowDeletes})
 }
 
 // NewIncrementalChangelogScan returns a scan of every change in the table's history.

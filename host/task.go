@@ -47,13 +47,20 @@ func (t FileScanTask) FilesCount() int { return 1 + len(t.Deletes) }
 type PositionDeletesScanTask struct{ ContentScanTask }
 
 // ChangelogScanTask reads a data file whose rows a snapshot added or removed.
+// The rows that its Deletes take are no part of the change.
 type ChangelogScanTask struct {
 	FileScanTask
 	Operation ChangelogOperation
 	// ChangeOrdinal numbers the snapshots of the range, from 0 for the oldest.
 	ChangeOrdinal    int
 	CommitSnapshotID int64
+	// AddedDeletes, if there are any, limit the change to the rows that they take,
+	// and the file stays. They need [IncrementalChangelogScan.RowDeletes].
+	AddedDeletes []*ContentFile
 }
+
+// FilesCount implements [ScanTask].
+func (t ChangelogScanTask) FilesCount() int { return 1 + len(t.Deletes) + len(t.AddedDeletes) }
 
 // ChangelogOperation is what happened to the rows of a [ChangelogScanTask].
 type ChangelogOperation string

@@ -117,20 +117,28 @@ func (d *taskDecoder) task(r *abi.Reader) (t decodedTask) {
 	extra := record(r, abi.TaskLen)
 	t.File, t.Start, t.Length = d.file(r), r.Int(), r.Int()
 	t.Residual = lookUp(r, d.residuals)
-	if n := r.Array(); n > 0 {
-		t.Deletes = d.references.take(n)
-		for i := range t.Deletes {
-			t.Deletes[i] = lookUp(r, d.deletes)
-		}
-	}
+	t.Deletes = d.deleteFiles(r)
 	t.SizeBytes, t.EstimatedRowsCount = r.Int(), r.Int()
 	if !r.Nil() {
 		extra := record(r, abi.ChangeLen)
 		t.Operation, t.ChangeOrdinal, t.CommitSnapshotID = ChangelogOperation(r.Str()), int(r.Int()), r.Int()
+		if extra > 0 {
+			t.AddedDeletes, extra = d.deleteFiles(r), extra-1
+		}
 		skip(r, extra)
 	}
 	skip(r, extra)
 	return t
+}
+
+func (d *taskDecoder) deleteFiles(r *abi.Reader) (files []*ContentFile) {
+	if n := r.Array(); n > 0 {
+		files = d.references.take(n)
+		for i := range files {
+			files[i] = lookUp(r, d.deletes)
+		}
+	}
+	return files
 }
 
 func (d *taskDecoder) file(r *abi.Reader) *ContentFile {

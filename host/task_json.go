@@ -84,9 +84,14 @@ func (t PositionDeletesScanTask) MarshalJSON() ([]byte, error) {
 	return t.closeTask(appendFile([]byte(`{"delete-file":`), t.File))
 }
 
-// MarshalJSON adds operation, change-ordinal and commit-snapshot-id to the form of a [FileScanTask].
+// MarshalJSON adds operation, change-ordinal and commit-snapshot-id to the form of a [FileScanTask],
+// and added-delete-files if there are any.
 func (t ChangelogScanTask) MarshalJSON() ([]byte, error) {
-	dst := jsonout.String(append(t.openTask(), `,"operation":`...), string(t.Operation))
+	dst := t.openTask()
+	if len(t.AddedDeletes) > 0 {
+		dst = jsonout.Array(jsonout.Key(dst, "added-delete-files"), t.AddedDeletes, appendFile)
+	}
+	dst = jsonout.String(append(dst, `,"operation":`...), string(t.Operation))
 	dst = jsonout.Int(append(dst, `,"change-ordinal":`...), t.ChangeOrdinal)
 	return t.closeTask(jsonout.Int(append(dst, `,"commit-snapshot-id":`...), t.CommitSnapshotID))
 }

@@ -59,14 +59,21 @@ export class TaskDecoder {
       start: number(start),
       length: number(length),
       residual: /** @type {Expression} */ (this.#residuals[residual]),
-      deletes: list(deletes, (index) => /** @type {ContentFile} */ (this.#deletes[index])),
+      deletes: this.#deleteFiles(deletes),
       sizeBytes: number(size),
       estimatedRowsCount: number(rows),
       filesCount: 1 + (deletes?.length ?? 0),
     };
     if (!change) return task;
-    const [operation, changeOrdinal, commit] = change;
-    return Object.assign(task, { operation, changeOrdinal, commitSnapshotId: BigInt(commit) });
+    const [operation, changeOrdinal, commit, added] = change;
+    const addedDeletes = this.#deleteFiles(added);
+    task.filesCount += addedDeletes.length;
+    return Object.assign(task, { operation, changeOrdinal, commitSnapshotId: BigInt(commit), addedDeletes });
+  }
+
+  /** @param {Wire} indexes */
+  #deleteFiles(indexes) {
+    return list(indexes, (index) => /** @type {ContentFile} */ (this.#deletes[index]));
   }
 
   /**

@@ -111,4 +111,12 @@ export class IncrementalScan extends Scan {
   useBranch(name) {
     return this.refine({ op: "use-branch", name });
   }
+
+  /**
+   * Lets a changelog scan plan ranges with delete files. The reader must then heed each task's
+   * `deletes` and `addedDeletes`, and order the tasks by `changeOrdinal` itself.
+   */
+  rowDeletes() {
+    return this.refine({ op: "row-deletes" });
+  }
 }

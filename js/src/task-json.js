@@ -13,6 +13,7 @@ export function stringifyTask(task) {
       ? { "data-file": contentFile(task.file), "delete-files": task.deletes.map(contentFile) }
       : { "delete-file": contentFile(task.file) };
   const change = "operation" in task && {
+    "added-delete-files": task.addedDeletes?.length ? task.addedDeletes.map(contentFile) : undefined,
     operation: task.operation,
     "change-ordinal": task.changeOrdinal,
     "commit-snapshot-id": task.commitSnapshotId,

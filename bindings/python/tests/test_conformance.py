@@ -135,6 +135,8 @@ def describe_task(task):
         "deletes": [describe_file(file) for file in deletes],
     }
     if isinstance(task, iceplan.ChangelogScanTask):
+        added = sorted(task.added_deletes, key=lambda file: file.path)
+        described["added-deletes"] = [describe_file(file) for file in added]
         described["change"] = {
             "operation": task.operation,
             "ordinal": task.change_ordinal,

@@ -30,6 +30,7 @@ type planCommand struct {
 	Inclusive    bool    `group:"Incremental scans" help:"Include --from-snapshot itself."`
 	ToSnapshot   *string `group:"Incremental scans" placeholder:"ID" help:"Plan what was appended up to this snapshot or tag."`
 	Changelog    bool    `group:"Incremental scans" help:"Plan the files that were added and removed, not only appends."`
+	RowDeletes   bool    `group:"Incremental scans" help:"With --changelog, also plan the rows that delete files removed."`
 }
 
 func (c *planCommand) incremental() bool {
@@ -48,6 +49,8 @@ func (c *planCommand) Validate() error {
 		return errors.New("--from-snapshot, --to-snapshot and --changelog do not combine with --snapshot, --as-of or --position-deletes")
 	case c.Limit != nil && (c.Changelog || c.PositionDeletes):
 		return errors.New("--limit counts the rows of data files, so it does not combine with --changelog or --position-deletes")
+	case c.RowDeletes && !c.Changelog:
+		return errors.New("--row-deletes needs --changelog")
 	case c.Inclusive && c.FromSnapshot == nil:
 		return errors.New("--inclusive needs --from-snapshot")
 	case c.FromSnapshot != nil && *c.FromSnapshot == "" || c.ToSnapshot != nil && *c.ToSnapshot == "":
@@ -67,6 +70,8 @@ func (c *planCommand) Run(ctx context.Context, s *session) error {
 		p.specs[spec.ID] = spec
 	}
 	switch {
+	case c.RowDeletes:
+		return plan(ctx, p, chooseRange(p.table.NewIncrementalChangelogScan().RowDeletes(), c))
 	case c.Changelog:
 		return plan(ctx, p, chooseRange(p.table.NewIncrementalChangelogScan(), c))
 	case c.incremental():

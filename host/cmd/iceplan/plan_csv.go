@@ -12,6 +12,9 @@ func (p *planPrinter) taskSheet(titles ...string) *sheet {
 	if p.command.Changelog {
 		titles = append(titles, "operation", "change_ordinal", "commit_snapshot_id")
 	}
+	if p.command.RowDeletes {
+		titles = append(titles, "added_delete_file_count")
+	}
 	return p.sheet(append(titles, "file_path", "file_format", "spec_id", "partition", "record_count", "file_size_in_bytes",
 		"start", "length", "delete_file_count", "residual_filter")...)
 }
@@ -19,11 +22,14 @@ func (p *planPrinter) taskSheet(titles ...string) *sheet {
 func (p *planPrinter) taskValues(task host.ScanTask) (values []any) {
 	if change, ok := task.(host.ChangelogScanTask); ok {
 		values = []any{string(change.Operation), int64(change.ChangeOrdinal), change.CommitSnapshotID}
+		if p.command.RowDeletes {
+			values = append(values, int64(len(change.AddedDeletes)))
+		}
 	}
 	content := task.Content()
 	file := content.File
 	return append(values, file.Path, file.Format, int64(file.SpecID), p.partition(file), file.RecordCount, file.FileSizeInBytes,
-		content.Start, content.Length, int64(task.FilesCount()-1), content.Residual.String())
+		content.Start, content.Length, int64(deleteCount(task)), content.Residual.String())
 }
 
 func printTasksCSV[T host.ScanTask](p *planPrinter, tasks iter.Seq2[T, error]) error {

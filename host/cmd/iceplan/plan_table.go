@@ -36,6 +36,9 @@ func (p *planPrinter) begin() {
 	if p.command.Changelog {
 		columns = append(columns, left("CHANGE"), right("ORDINAL"), right("SNAPSHOT"))
 	}
+	if p.command.RowDeletes {
+		columns = append(columns, right("ADDED DELETES"))
+	}
 	p.rows = p.grid(append(columns, right("SIZE"), right("RECORDS"), right("DELETES"), prose("PARTITION"), paths("FILE"))...)
 }
 
@@ -49,7 +52,11 @@ func printTasks[T host.ScanTask](p *planPrinter, tasks iter.Seq2[T, error]) erro
 			return err
 		}
 	}
-	p.summarize(plural(p.tasks, "file"), plural(p.records, "record"))
+	noun := "file"
+	if p.command.RowDeletes {
+		noun = "task" // A file has one for each commit that changed its rows.
+	}
+	p.summarize(plural(p.tasks, noun), plural(p.records, "record"))
 	return nil
 }
 
@@ -77,14 +84,32 @@ func (p *planPrinter) task(task host.ScanTask, records int64, cells ...string) e
 	p.tasks, p.records, p.size = p.tasks+1, p.records+records, p.size+content.Length
 	p.hasDeletes = p.hasDeletes || task.FilesCount() > 1
 	if change, ok := task.(host.ChangelogScanTask); ok {
-		cells = append(cells, string(change.Operation), strconv.Itoa(change.ChangeOrdinal), strconv.FormatInt(change.CommitSnapshotID, 10))
+		cells = append(cells, changeName(change), strconv.Itoa(change.ChangeOrdinal), strconv.FormatInt(change.CommitSnapshotID, 10))
+		if p.command.RowDeletes {
+			cells = append(cells, count(len(change.AddedDeletes)))
+		}
 	}
-	cells = append(cells, byteSize(content.Length), count(records), count(task.FilesCount()-1), cmp.Or(p.partition(content.File), "-"), content.File.Path)
+	cells = append(cells, byteSize(content.Length), count(records), count(deleteCount(task)), cmp.Or(p.partition(content.File), "-"), content.File.Path)
 	p.rows.row(cells...)
 	if content.File.Stats != nil {
 		p.stats(content.File.Stats)
 	}
 	return p.rows.err
+}
+
+func changeName(change host.ChangelogScanTask) string {
+	if len(change.AddedDeletes) > 0 {
+		return "delete rows"
+	}
+	return string(change.Operation)
+}
+
+// deleteCount leaves out a change's added deletes, which have their own column.
+func deleteCount(task host.ScanTask) int {
+	if change, ok := task.(host.ChangelogScanTask); ok {
+		return len(change.Deletes)
+	}
+	return task.FilesCount() - 1
 }
 
 func (p *planPrinter) partition(file *host.ContentFile) string {

@@ -29,6 +29,7 @@ const REFINEMENTS = {
   "from-snapshot-exclusive": (s, { id, name }) => s.fromSnapshotExclusive(name || BigInt(id)),
   "to-snapshot": (s, { id, name }) => s.toSnapshot(name || BigInt(id)),
   "use-branch": (s, { name }) => s.useBranch(name),
+  "row-deletes": (s) => s.rowDeletes(),
 };
 
 /** The smallest shards send even these tables through fork and join. */
@@ -144,9 +145,14 @@ function describeTask(task) {
     size: task.sizeBytes,
     rows: task.estimatedRowsCount,
     residual: parseExactly(task.residual.json),
-    deletes: task.deletes.toSorted((a, b) => Number(a.path > b.path) - Number(a.path < b.path)).map(describeFile),
+    deletes: describeDeletes(task.deletes),
+    "added-deletes": describeDeletes(task.addedDeletes ?? []),
     change: { operation: task.operation, ordinal: task.changeOrdinal, "snapshot-id": task.commitSnapshotId },
   });
+}
+
+function describeDeletes(files) {
+  return files.toSorted((a, b) => Number(a.path > b.path) - Number(a.path < b.path)).map(describeFile);
 }
 
 /** Turns the integers that a number cannot hold into strings, as the cases do. */

@@ -15,6 +15,7 @@ import (
 // place in the list, and each set of them ascends by sequence number.
 type Index struct {
 	files      []file
+	lives      []manifests.Life
 	global     equalitySet
 	partitions map[string]*Partition
 	byPath     pathMap[dataFile]
@@ -43,6 +44,9 @@ func NewIndex(list List, work func(cost int)) (*Index, error) {
 		return nil, err
 	}
 	x := &Index{files: files, work: work, partitions: map[string]*Partition{}, byPath: newPathMap[dataFile](len(files), work)}
+	if x.lives, err = list.lives(work); err != nil {
+		return nil, err
+	}
 	for i := range files {
 		work(500)
 		if err := x.add(int64(i)); err != nil {
@@ -69,10 +73,14 @@ func (x *Index) add(i int64) error {
 		d.position = append(d.position, i)
 	case DeletionVector:
 		d := x.byPath.put(f.target)
-		if d.hasVector {
-			return fault.Corrupt("%s has two deletion vectors, in %s and in %s", f.target, x.files[d.vector].path, f.path)
+		switch {
+		case x.lives != nil: // Each snapshot may have another, and [Index.At] picks it.
+			d.position = append(d.position, i)
+		case d.hasVector:
+			return twoVectors(&x.files[d.vector], f)
+		default:
+			d.hasVector, d.vector = true, i
 		}
-		d.hasVector, d.vector = true, i
 	default:
 		p := x.partitions[string(f.partition)]
 		if p == nil {

@@ -31,6 +31,8 @@ const (
 type List struct {
 	Count int
 	Data  []byte
+	// Lives is set if the files are those of several snapshots.
+	Lives []byte
 }
 
 // file is a member of a [List], which it aliases.

@@ -36,6 +36,8 @@ type File struct {
 	Undercounted bool
 	// NoKeyMetadata says that the list's schema lacks the field key_metadata.
 	NoKeyMetadata bool
+	// Life is set only in a changelog with row deletes.
+	Life Life
 }
 
 // Summary is the range of one partition field. A missing bound is nil.
@@ -126,7 +128,7 @@ func (m *File) AppendTo(dst []byte) []byte {
 	for _, n := range [...]Long{m.Files[0], m.Files[1], m.Files[2], m.Rows[0], m.Rows[1], m.Rows[2], m.FirstRowID} {
 		dst = n.AppendTo(dst)
 	}
-	return dst
+	return m.Life.AppendTo(dst)
 }
 
 // ParseFrom undoes [File.AppendTo].
@@ -138,6 +140,7 @@ func (m *File) ParseFrom(r *abi.Reader) {
 			*n = Some(r.Int())
 		}
 	}
+	m.Life = ReadLife(r)
 }
 
 // AppendTo appends the number, or nil, as msgpack.

@@ -15,6 +15,7 @@ const (
 	Append    = "append"
 	Replace   = "replace"
 	Overwrite = "overwrite"
+	Delete    = "delete"
 )
 
 // SnapshotCost is the work of parsing one snapshot.

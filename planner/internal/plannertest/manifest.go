@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"math"
+	"slices"
 	"strconv"
 )
 
@@ -81,6 +82,7 @@ func (b *builder) addList(s Snapshot, n int) {
 	if s.Fresh {
 		b.listed = nil
 	}
+	b.listed = slices.DeleteFunc(b.listed, func(m Object) bool { return slices.Contains(s.Drops, m["manifest_path"].(string)) })
 	for _, m := range s.Manifests {
 		listed := b.addManifest(m)
 		listed["added_snapshot_id"], listed["sequence_number"], listed["min_sequence_number"] = s.ID, n, n

@@ -84,6 +84,8 @@ type Snapshot struct {
 	// Manifests are those that it adds. It keeps its parent's, unless Fresh is set.
 	Manifests []Manifest
 	Fresh     bool
+	// Drops are paths of its parent's manifests that it does not keep.
+	Drops []string
 	// Format is that of the manifest list.
 	Format Format
 	// Edit changes the snapshot's JSON before it is written.

@@ -21,6 +21,7 @@ type deleteLoader struct {
 	// rows tests the files' metrics.
 	rows    *pruning.Pruner
 	files   deletes.Lister
+	lives   deletes.Lives
 	out     *steps.Batch
 	encoded abi.Raw
 	offsets []int64
@@ -54,11 +55,16 @@ func (p *planner) listDeletes(opened []*manifests.File, kept deletes.PathSet) (d
 		err = l.out.Flush()
 	}
 	p.job.IndexColumns = append(p.job.IndexColumns, l.files.Columns()...)
+	if p.rowDeletes {
+		l.files.Lives = l.lives.Encode()
+		p.noteDeleting(l.lives.Turns())
+	}
 	return l.files.List, err
 }
 
 func (l *deleteLoader) visit(e *manifests.Entry) error {
-	if e.Status == manifests.Deleted {
+	life, live := l.deleteLife(e)
+	if !live {
 		return nil
 	}
 	p, err := l.partitions.For(e)
@@ -74,6 +80,9 @@ func (l *deleteLoader) visit(e *manifests.Entry) error {
 	}
 	if e.DataSequenceNumber() == manifests.Some(0) {
 		return nil // Deletes came with version 2, whose commits start at 1.
+	}
+	if l.rowDeletes && !l.lives.Add(e, p.key, life) {
+		return nil
 	}
 	kind, listed, err := l.files.Add(e, p.key)
 	if err != nil {

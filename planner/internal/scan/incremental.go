@@ -119,34 +119,52 @@ func (s *span) snapshotIDs() ([]int64, error) {
 	return nil, fault.Argument("the start snapshot, %d, is not an ancestor of the end snapshot, %d", *s.from, end.ID)
 }
 
-// changes returns the snapshots whose entries count, and the manifests that they added.
-func (s *span) changes(changelog bool, strictness manifests.Strictness) (ids []int64, files []*manifests.File, err error) {
+// counted returns the snapshots whose entries count, oldest first.
+func (s *span) counted(changelog bool) (counted []*metadata.Snapshot, err error) {
 	all, err := s.snapshotIDs()
 	if err != nil {
-		return nil, nil, s.table.Blame(err)
+		return nil, s.table.Blame(err)
 	}
-	var counted []*metadata.Snapshot
-	isCounted := map[int64]bool{}
+	var passed []int64
 	for _, id := range all {
 		s.table.Host.Work(metadata.SnapshotCost)
 		snapshot, err := s.table.Snapshot(id)
 		if err != nil {
-			return nil, nil, s.table.Blame(err)
+			return nil, s.table.Blame(err)
 		}
 		switch op := snapshot.Operation; {
 		case op == "":
-			return nil, nil, s.table.Blame(fault.Unsupported("snapshot %d has no summary, so what it changed is unknown", snapshot.ID))
+			return nil, s.table.Blame(fault.Unsupported("snapshot %d has no summary, so what it changed is unknown", snapshot.ID))
 		case op == metadata.Overwrite && s.refuseOverwrites:
-			return nil, nil, fault.Unsupported("snapshot %d is an overwrite, which a range of appends cannot hold; an incremental append scan skips it", snapshot.ID)
+			return nil, fault.Unsupported("snapshot %d is an overwrite, which a range of appends cannot hold; an incremental append scan skips it", snapshot.ID)
 		case op == metadata.Append || changelog && op != metadata.Replace:
-			counted, ids, isCounted[snapshot.ID] = append(counted, snapshot), append(ids, snapshot.ID), true
+			counted = append(counted, snapshot)
+		case op == metadata.Overwrite || op == metadata.Delete:
+			passed = append(passed, id)
 		}
+	}
+	if len(passed) > 0 {
+		s.table.Host.Warn("the scan passes over commits that overwrote or deleted rows (%d of the %d in its range, first snapshot %d); a changelog scan includes them",
+			len(passed), len(all), passed[0])
+	}
+	return counted, nil
+}
+
+// changes returns the snapshots whose entries count, and the manifests that they added.
+func (s *span) changes(changelog bool, strictness manifests.Strictness) (ids []int64, files []*manifests.File, err error) {
+	counted, err := s.counted(changelog)
+	if err != nil {
+		return nil, nil, err
+	}
+	isCounted := map[int64]bool{}
+	for _, snapshot := range counted {
+		ids, isCounted[snapshot.ID] = append(ids, snapshot.ID), true
 	}
 	places := map[string]int{}
 	err = s.table.EachList(counted, func(snapshot *metadata.Snapshot, list []*manifests.File) error {
 		for _, m := range list {
 			if m.Deletes && changelog {
-				return fault.Unsupported("snapshot %d has delete files, which a changelog scan does not support", snapshot.ID)
+				return fault.Unsupported("snapshot %d has delete files, which a changelog scan does not support unless it asks for row deletes (--row-deletes, or the builder's method of that name)", snapshot.ID)
 			}
 			switch place, seen := places[m.Path]; {
 			case m.Deletes || !isCounted[m.AddedSnapshotID]:

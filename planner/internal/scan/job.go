@@ -55,6 +55,9 @@ type settings struct {
 	// Changes are the snapshots that an incremental scan counts, oldest first.
 	Incremental bool    `json:"incremental"`
 	Changes     []int64 `json:"changes"`
+	// Timeline is set with RowDeletes, for a changelog that follows delete files.
+	RowDeletes bool     `json:"row-deletes"`
+	Timeline   timeline `json:"timeline"`
 }
 
 // shown returns a tuple as the host gets it.
@@ -70,11 +73,12 @@ type jobHeader struct {
 	Schema   abi.Schema          `json:"schema"`
 	Specs    []abi.PartitionSpec `json:"specs"`
 	// DeleteFiles counts the list that follows the header.
-	DeleteFiles int `json:"delete-files"`
+	DeleteFiles int    `json:"delete-files"`
+	DeleteLives []byte `json:"delete-lives"`
 }
 
 func (j *job) encode() ([]byte, error) {
-	header := jobHeader{Settings: j.settings, Schema: j.schema.ToABI(), DeleteFiles: j.deletes.Count}
+	header := jobHeader{Settings: j.settings, Schema: j.schema.ToABI(), DeleteFiles: j.deletes.Count, DeleteLives: j.deletes.Lives}
 	for _, spec := range j.specs {
 		header.Specs = append(header.Specs, spec.ToABI())
 	}
@@ -88,7 +92,7 @@ func decodeJob(host *steps.Host, context []byte) (j *job, err error) {
 	if err := abi.Unmarshal(encoded, &header); err != nil {
 		return nil, err
 	}
-	j = &job{settings: header.Settings, deletes: deletes.List{Count: header.DeleteFiles, Data: context[len(encoded):]}}
+	j = &job{settings: header.Settings, deletes: deletes.List{Count: header.DeleteFiles, Data: context[len(encoded):], Lives: header.DeleteLives}}
 	for _, s := range header.Specs {
 		spec, err := partition.SpecFromABI(s)
 		if err != nil {

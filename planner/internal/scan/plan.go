@@ -59,19 +59,12 @@ func Plan(table *tables.Table, request abi.PlanRequest) (result abi.PlanResult, 
 	if p.kind == abi.ScanPositionDeletes {
 		planned, deletes = deletes, nil
 	}
-	opened, err := p.pruneManifests(planned)
-	if err != nil {
-		return result, err
+	choose := p.chooseManifests
+	if p.rowDeletes {
+		choose = p.chooseChanged
 	}
-	openedDeletes, err := p.pruneManifests(deletes)
+	opened, toPlan, err := choose(planned, deletes)
 	if err != nil {
-		return result, err
-	}
-	kept, toPlan, err := p.preview(opened, openedDeletes)
-	if err != nil {
-		return result, err
-	}
-	if p.job.deletes, err = p.listDeletes(openedDeletes, kept); err != nil {
 		return result, err
 	}
 	if p.job.GroupBy, err = p.groupingKey(opened); err != nil {
@@ -97,6 +90,33 @@ func Plan(table *tables.Table, request abi.PlanRequest) (result abi.PlanResult, 
 	return result, err
 }
 
+// chooseManifests lists the deletes. It returns the manifests that the filter keeps, and those of them that are still to be read.
+func (p *planner) chooseManifests(planned, deletes []*manifests.File) (opened, toPlan []*manifests.File, err error) {
+	if opened, err = p.pruneManifests(planned); err != nil {
+		return nil, nil, err
+	}
+	if deletes, err = p.pruneManifests(deletes); err != nil {
+		return nil, nil, err
+	}
+	kept, toPlan, err := p.preview(opened, deletes)
+	if err == nil {
+		p.job.deletes, err = p.listDeletes(deletes, kept)
+	}
+	return opened, toPlan, err
+}
+
+// chooseChanged is [planner.chooseManifests] with row deletes, where the deletes decide which data is read.
+func (p *planner) chooseChanged(data, deletes []*manifests.File) (opened, toPlan []*manifests.File, err error) {
+	if deletes, err = p.pruneManifests(deletes); err != nil {
+		return nil, nil, err
+	}
+	if p.job.deletes, err = p.listDeletes(deletes, nil); err != nil {
+		return nil, nil, err
+	}
+	opened, err = p.pruneManifests(data)
+	return opened, opened, err
+}
+
 // prepare resolves the builder's calls, and tells the host what they came to.
 func (p *planner) prepare(request abi.PlanRequest) (err error) {
 	schema := p.selector.Schema
@@ -105,6 +125,7 @@ func (p *planner) prepare(request abi.PlanRequest) (err error) {
 		Kind:             p.kind, Output: cmp.Or(request.Output, abi.OutputFiles), Incremental: p.span != nil,
 		Filters: p.filters, CaseSensitive: !p.ignoreCase, IgnoreResiduals: p.ignoreResiduals, Strictness: p.strictness(),
 		Readable:    p.readable,
+		RowDeletes:  p.rowDeletes,
 		OpaqueTerms: strings.EqualFold(p.options[opaqueTermsOption], "true"),
 		SkipLimit:   *cmp.Or(request.SkipLimit, new(int64(math.MaxInt64))),
 	}}
@@ -165,10 +186,15 @@ func (p *planner) statsColumns() (manifests.Columns, error) {
 
 func (p *planner) listManifests() (data, deletes []*manifests.File, err error) {
 	var all []*manifests.File
-	if p.span != nil {
+	switch {
+	case p.rowDeletes:
+		all, err = p.listTimeline()
+	case p.span != nil:
 		p.job.Changes, all, err = p.span.changes(p.kind == abi.ScanIncrementalChangelog, p.job.Strictness)
-	} else if all, err = p.table.Manifests(p.end); err == nil {
-		err = p.table.CheckTotals(p.end, all, p.job.Strictness)
+	default:
+		if all, err = p.table.Manifests(p.end); err == nil {
+			err = p.table.CheckTotals(p.end, all, p.job.Strictness)
+		}
 	}
 	for _, m := range all {
 		if m.Deletes {
@@ -178,6 +204,9 @@ func (p *planner) listManifests() (data, deletes []*manifests.File, err error) {
 		}
 	}
 	p.metrics.TotalDataManifests, p.metrics.TotalDeleteManifests = int64(len(data)), int64(len(deletes))
+	if p.rowDeletes {
+		return data, deletes, err // A path that comes twice has two lives.
+	}
 	return manifests.Distinct(data), manifests.Distinct(deletes), err
 }
 
@@ -206,6 +235,10 @@ func (p *planner) pruneManifests(files []*manifests.File) (opened []*manifests.F
 
 func (p *planner) mayHaveEntries(m *manifests.File) bool {
 	switch {
+	case p.rowDeletes && m.Deletes:
+		return p.mayHoldDeletes(m)
+	case p.rowDeletes:
+		return p.mayChange(m)
 	case m.MayHave(manifests.Added):
 		return true
 	case p.kind == abi.ScanIncrementalChangelog:

@@ -36,6 +36,7 @@ type scan struct {
 	ignoreCase      bool
 	ignoreResiduals bool
 	readable        bool
+	rowDeletes      bool
 	allStats        bool
 	statsNames      []string
 	options         map[string]string
@@ -80,6 +81,11 @@ func (s *scan) refine(r abi.Refinement) error {
 		s.ignoreResiduals = true
 	case abi.RefineReadablePartitions:
 		s.readable = true
+	case abi.RefineRowDeletes:
+		if s.kind != abi.ScanIncrementalChangelog {
+			return fault.Argument("only a changelog scan takes %s", r.Op)
+		}
+		s.rowDeletes = true
 	case abi.RefineOption:
 		s.options[r.Name] = r.Value
 	case abi.RefineGroupByPartition:

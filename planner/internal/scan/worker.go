@@ -46,6 +46,7 @@ type worker struct {
 	task    tasks.Task
 	file    aggregates.File
 	matches []int64
+	changes changeBuffers
 	buf     []byte
 }
 
@@ -193,6 +194,9 @@ func (w *worker) wants(e *manifests.Entry) bool {
 	if !w.Incremental {
 		return e.Content != manifests.EqualityDeletes
 	}
+	if w.RowDeletes {
+		return w.addsOrRemoves(e) || e.Status != manifests.Deleted && w.Timeline.deletesDuring(e.Manifest.Life)
+	}
 	_, inSpan := w.ordinals[e.SnapshotID()]
 	return inSpan && e.Status != manifests.Existing
 }
@@ -201,6 +205,22 @@ func (w *worker) plan(e *manifests.Entry, p *partitionPlan) (err error) {
 	if p.encoded == nil {
 		w.complete(p)
 	}
+	if !w.deleteIndex.Empty() {
+		if w.matches, err = w.deleteIndex.Match(w.matches[:0], e, p.deletes, &w.pruner.Metrics); err != nil {
+			return err
+		}
+	}
+	switch {
+	case w.RowDeletes:
+		return w.planChanges(e, p)
+	case w.Kind == abi.ScanIncrementalChangelog:
+		return w.addTask(e, p, nil, w.fileChange(e))
+	}
+	return w.addTask(e, p, w.matches, nil)
+}
+
+// addTask counts and sends a task. c is nil outside a changelog.
+func (w *worker) addTask(e *manifests.Entry, p *partitionPlan, matches []int64, c *change) (err error) {
 	t := &w.task
 	t.FileSize, t.RecordCount = e.FileSize(), e.RecordCount()
 	if t.FileSize < 0 {
@@ -210,14 +230,10 @@ func (w *worker) plan(e *manifests.Entry, p *partitionPlan) (err error) {
 	if e.Content == manifests.PositionDeletes && e.Format() == "puffin" && e.ContentSize().Set {
 		t.Length = max(e.ContentSize().N, 0)
 	}
-	if !w.deleteIndex.Empty() {
-		if w.matches, err = w.deleteIndex.Match(w.matches[:0], e, p.deletes, &w.pruner.Metrics); err != nil {
-			return err
-		}
-	}
-	t.DeleteCount, t.DeleteBytes = int64(len(w.matches)), 0
-	for _, i := range w.matches {
-		t.DeleteBytes += w.deleteIndex.Size(i)
+	t.DeleteCount, t.DeleteBytes = 0, 0
+	w.countDeletes(matches)
+	if c != nil {
+		w.countDeletes(c.added)
 	}
 	send := w.Output == abi.OutputFiles || w.Output == abi.OutputGroups
 	switch {
@@ -235,8 +251,8 @@ func (w *worker) plan(e *manifests.Entry, p *partitionPlan) (err error) {
 	}
 	t.Residual, t.Key, t.Offsets = p.residual, p.groupKey, e.SplitOffsets(t.Offsets)
 	t.File = e.AppendFile(t.File[:0], p.encoded, t.Offsets, w.Stats)
-	t.Deletes = abi.AppendInts(t.Deletes[:0], w.matches)
-	t.Change = w.appendChange(t.Change[:0], e)
+	t.Deletes = abi.AppendInts(t.Deletes[:0], matches)
+	t.Change = w.appendChange(t.Change[:0], c)
 	w.host.Work(4 * len(t.File))
 	if w.Output == abi.OutputFiles {
 		return w.batch.Add(t, tasks.AppendWhole)
@@ -246,16 +262,11 @@ func (w *worker) plan(e *manifests.Entry, p *partitionPlan) (err error) {
 	return w.batch.Add(t, tasks.AppendForPacking)
 }
 
-func (w *worker) appendChange(dst []byte, e *manifests.Entry) []byte {
-	if w.Kind != abi.ScanIncrementalChangelog {
-		return abi.AppendNil(dst)
+func (w *worker) countDeletes(matches []int64) {
+	w.task.DeleteCount += int64(len(matches))
+	for _, i := range matches {
+		w.task.DeleteBytes += w.deleteIndex.Size(i)
 	}
-	operation := "insert"
-	if e.Status == manifests.Deleted {
-		operation = "delete"
-	}
-	dst = abi.AppendString(abi.AppendArray(dst, abi.ChangeLen), operation)
-	return abi.AppendInt(abi.AppendInt(dst, int64(w.ordinals[e.SnapshotID()])), e.SnapshotID())
 }
 
 func (w *worker) complete(p *partitionPlan) {

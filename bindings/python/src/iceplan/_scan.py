@@ -206,6 +206,14 @@ class IncrementalScan(Scan[Task]):
         """Take the range from a branch other than main."""
         return self._refine("use-branch", name=name)
 
+    def row_deletes(self) -> Self:
+        """Let a changelog scan plan ranges with delete files.
+
+        The reader must then heed each task's `deletes` and `added_deletes`, and order the tasks
+        by `change_ordinal` itself.
+        """
+        return self._refine("row-deletes")
+
     def _bound(self, op: str, snapshot: int | str) -> Self:
         if isinstance(snapshot, str):
             return self._refine(op, name=snapshot)

@@ -142,7 +142,7 @@ class Table:
     def new_incremental_changelog_scan(self) -> IncrementalScan[ChangelogScanTask]:
         """Return a scan of the data files that snapshots added and removed.
 
-        As in Java, a range with delete files is unsupported.
+        As in Java, a range with delete files is unsupported, unless `row_deletes` is called.
         """
         return IncrementalScan(self, "incremental-changelog")
 

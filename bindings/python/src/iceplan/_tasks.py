@@ -96,13 +96,23 @@ class FileScanTask(ContentScanTask):
 
 @dataclass(frozen=True, slots=True)
 class ChangelogScanTask(FileScanTask):
-    """Reads a data file whose rows a snapshot added or removed."""
+    """Reads a data file whose rows a snapshot added or removed.
+
+    The rows that its `deletes` take are no part of the change.
+    """
 
     operation: str
     """`insert` or `delete`."""
     change_ordinal: int
     """Numbers the snapshots of the range, from 0 for the oldest."""
     commit_snapshot_id: int
+    added_deletes: tuple[ContentFile, ...] = ()
+    """Set only after `row_deletes`. The change is then the rows that these take. The file stays."""
+
+    @property
+    def files_count(self) -> int:
+        """How many files the task opens."""
+        return 1 + len(self.deletes) + len(self.added_deletes)
 
 
 Task = TypeVar("Task", bound=ContentScanTask, covariant=True)
@@ -150,7 +160,9 @@ class Decoder:
             return PositionDeletesScanTask(*shared)
         deletes = tuple([self._deletes[index] for index in raw[4]]) if raw[4] else ()
         if change := raw[7]:
-            return ChangelogScanTask(*shared, deletes, change[0], change[1], change[2])
+            indexes = change[3] if len(change) > 3 else None
+            added = tuple([self._deletes[index] for index in indexes or ()])
+            return ChangelogScanTask(*shared, deletes, change[0], change[1], change[2], added)
         return FileScanTask(*shared, deletes)
 
 

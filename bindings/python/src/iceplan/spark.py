@@ -47,7 +47,7 @@ _FILE = """struct<
 _COLUMNS = f"""
     file {_FILE}, start long, length long, residual string, size_bytes long,
     estimated_rows_count long, deletes array<{_FILE}>,
-    operation string, change_ordinal int, commit_snapshot_id long"""
+    operation string, change_ordinal int, commit_snapshot_id long, added_deletes array<{_FILE}>"""
 
 
 def plan_files(spark: SparkSession, scan: Scan[Task]) -> Generator[Task, None, None]:
@@ -194,6 +194,7 @@ def _rows(shared: "Broadcast[Decoder]", outcome: _Outcome) -> Iterator[tuple[obj
 
 
 def _row(task: ContentScanTask) -> tuple[object, ...]:
+    added = getattr(task, "added_deletes", None)
     return (
         _file_row(task.file),
         task.start,
@@ -203,6 +204,7 @@ def _row(task: ContentScanTask) -> tuple[object, ...]:
         task.estimated_rows_count,
         [_file_row(file) for file in getattr(task, "deletes", ())],
         *(getattr(task, it, None) for it in ("operation", "change_ordinal", "commit_snapshot_id")),
+        None if added is None else [_file_row(file) for file in added],
     )
 
 
