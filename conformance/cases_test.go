@@ -73,6 +73,20 @@ func TestCases(t *testing.T) {
 	}
 }
 
+// These cases are apart from the oracle's, which Java answers and released hosts run.
+func TestRowDeletesCases(t *testing.T) {
+	rt := newRuntime(t, host.Options{ShardSize: 1})
+	location := filepath.Join(committed, "tables", "upgraded")
+	table, err := rt.OpenTable(t.Context(), location)
+	require.NoError(t, err)
+	trial := newIndexTrial(t, newRuntime(t, host.Options{ShardSize: 1, IndexSize: indexSize}), location)
+	for _, c := range readCaseFile(t, filepath.Join(committed, "row-deletes", "upgraded.jsonl")) {
+		actual := c.outcome(t, table)
+		trial.check(t, c, actual)
+		assert.Empty(t, c.mismatch(actual), c.Name)
+	}
+}
+
 // outcome describes what the case gives, be it an error.
 func (c testCase) outcome(t *testing.T, table *host.Table) object {
 	actual, err := c.run(t.Context(), table)
@@ -116,9 +130,13 @@ func tableNames(t *testing.T, folder string) (names []string) {
 	return names
 }
 
-func readCases(t *testing.T, folder, table string) (cases []testCase) {
+func readCases(t *testing.T, folder, table string) []testCase {
 	t.Helper()
-	path := filepath.Join(folder, "cases", table+".jsonl")
+	return readCaseFile(t, filepath.Join(folder, "cases", table+".jsonl"))
+}
+
+func readCaseFile(t *testing.T, path string) (cases []testCase) {
+	t.Helper()
 	data, err := os.ReadFile(path)
 	require.NoError(t, err)
 	for line := range bytes.Lines(data) {

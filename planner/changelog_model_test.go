@@ -58,6 +58,8 @@ type rowWriter struct {
 	live      []*storedFile
 	manifests []storedManifest
 	written   int
+	// careless is a writer whose deleted data files keep the snapshot that added them, as in a real table.
+	careless bool
 	// stored holds every file by its path and offset, and rows what each snapshot holds, from 0 for none.
 	stored map[rowAt]*storedFile
 	rows   []map[rowAt]bool
@@ -68,7 +70,7 @@ type rowWriter struct {
 func writeRandomRows(seed uint64) *rowWriter {
 	w := &rowWriter{Rand: rand.New(rand.NewPCG(seed, 0)), stored: map[rowAt]*storedFile{}, rows: []map[rowAt]bool{{}}}
 	w.table = pt.Table{Version: 1 + int(seed%3), Schemas: []pt.Schema{pt.Columns("id long", "p int")}, Specs: []pt.Spec{{identity(2, "p")}, {}}}
-	w.version = min(w.table.Version, 2)
+	w.version, w.careless = min(w.table.Version, 2), seed%4 == 0
 	for range 4 + w.IntN(10) {
 		if w.IntN(3) == 0 {
 			w.version = w.table.Version // An upgrade, after which vectors replace position deletes.
@@ -289,6 +291,8 @@ func (w *rowWriter) entry(f *storedFile) pt.Entry {
 		"snapshot_id": f.snapshot, "sequence_number": f.sequence, "record_count": len(f.ids) + len(f.positions),
 	}}
 	switch {
+	case slices.Contains(w.removed, f) && f.isData() && w.careless:
+		e.Status = pt.Deleted
 	case slices.Contains(w.removed, f):
 		e.Status, e.With["snapshot_id"] = pt.Deleted, len(w.rows)
 	case f.snapshot < len(w.rows):

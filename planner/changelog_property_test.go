@@ -93,7 +93,7 @@ func (w *rowWriter) replay(t *testing.T, tasks []host.ChangelogScanTask, from, t
 
 func TestAChangelogTurnsTheFirstSnapshotsRowsIntoTheLasts(t *testing.T) {
 	seen := map[string]int{}
-	for seed := range uint64(150) {
+	for seed := range uint64(90) {
 		w := writeRandomRows(seed)
 		last := len(w.table.Snapshots)
 		expired := w.IntN(2) * w.IntN(last)

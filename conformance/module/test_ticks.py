@@ -133,6 +133,8 @@ def sorted_files(*columns):
     return {"table": "files", "refinements": [select, {"op": "sort-by", "names": columns}]}
 
 
+ROW_DELETES = {"scan": "incremental-changelog", "refinements": [{"op": "row-deletes"}]}
+
 WORK = {
     "pruning entries": (long_manifests, "plan", where("id < 0")),
     "streaming tasks": (long_manifests, "plan", {"refinements": [{"op": "include-column-stats"}]}),
@@ -140,6 +142,7 @@ WORK = {
     "explaining": (long_manifests, "plan", where("id = 5") | {"output": "explanation"}),
     "aggregating": (long_manifests, "plan", where("id > 5") | aggregates("count(id), max(amount)")),
     "seeking rows": (long_manifests, "plan", {"refinements": [at_least(1 << 60)]}),
+    "a changelog with row deletes": (long_manifests, "plan", ROW_DELETES),
     "summing partitions": (long_manifests, "inspect", {"table": "partitions"}),
     "filtering files": (long_manifests, "inspect", where("record_count < 0") | {"table": "files"}),
     "sorting files": (long_manifests, "inspect", sorted_files("partition", "file_path:desc")),

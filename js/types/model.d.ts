@@ -207,12 +207,14 @@ export type ScanTask = {
 };
 /**
  * A data file whose rows a snapshot added or removed. `changeOrdinal` numbers the snapshots of the
- * range, from 0 for the oldest.
+ * range, from 0 for the oldest. The rows that `deletes` take are no part of the change. If there are
+ * `addedDeletes`, which need `rowDeletes()`, the change is only the rows that they take, and the file stays.
  */
 export type ChangelogScanTask = ScanTask & {
     operation: "insert" | "delete";
     changeOrdinal: number;
     commitSnapshotId: bigint;
+    addedDeletes?: ContentFile[];
 };
 /**
  * A unit of work for one reader.
@@ -499,9 +501,10 @@ export type RewriteResult = {
  */
 /**
  * A data file whose rows a snapshot added or removed. `changeOrdinal` numbers the snapshots of the
- * range, from 0 for the oldest.
+ * range, from 0 for the oldest. The rows that `deletes` take are no part of the change. If there are
+ * `addedDeletes`, which need `rowDeletes()`, the change is only the rows that they take, and the file stays.
  *
- * @typedef {ScanTask & { operation: "insert" | "delete", changeOrdinal: number, commitSnapshotId: bigint }} ChangelogScanTask
+ * @typedef {ScanTask & { operation: "insert" | "delete", changeOrdinal: number, commitSnapshotId: bigint, addedDeletes?: ContentFile[] }} ChangelogScanTask
  */
 /**
  * A unit of work for one reader.

@@ -80,4 +80,9 @@ export declare class IncrementalScan<Task extends ScanTask = ScanTask> extends S
      * @param {string} name
      */
     useBranch(name: string): this;
+    /**
+     * Lets a changelog scan plan ranges with delete files. The reader must then heed each task's
+     * `deletes` and `addedDeletes`, and order the tasks by `changeOrdinal` itself.
+     */
+    rowDeletes(): this;
 }

@@ -92,7 +92,7 @@ export declare class Table {
     newIncrementalAppendScan(): IncrementalScan;
     /**
      * Returns a scan of the data files that snapshots added and removed. As in Java, a range with
-     * delete files is `unsupported`.
+     * delete files is `unsupported`, unless `rowDeletes` is called.
      *
      * @returns {IncrementalScan<ChangelogScanTask>}
      */

@@ -11,7 +11,8 @@ from support import ROOT, TABLES
 
 CASES = [
     pytest.param(file.stem, case, id=f"{file.stem}: {case['name']}")
-    for file in sorted((ROOT / "testdata/cases").glob("*.jsonl"))
+    for folder in ("cases", "row-deletes")
+    for file in sorted((ROOT / "testdata" / folder).glob("*.jsonl"))
     for case in map(json.loads, file.read_bytes().splitlines())
 ]
 SCANS = {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/csv"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -21,6 +22,24 @@ func TestPlanAsCSV(t *testing.T) {
 	lines := succeed(t, "plan", table, "--format=csv", "--groups", "--changelog", "--ids-as-strings")
 	assert.Regexp(t, "^group,estimated_rows_count,operation,change_ordinal,commit_snapshot_id,file_path,", lines[0])
 	assert.Regexp(t, "^1,100,insert,0,'7000000000000000001,s3://b/t/data/0.parquet,", lines[1])
+}
+
+// Java's plans show that this commit replaced the position deletes of d6 with a vector.
+func TestRowDeletesInEachFormat(t *testing.T) {
+	const commit = "2637214258307664612"
+	d6 := func(format string) (header, task string) {
+		lines := succeed(t, "plan", "../../../testdata/tables/upgraded", "--changelog", "--row-deletes", "--format", format,
+			"--from-snapshot", commit, "--inclusive", "--to-snapshot", commit, "--filter", "name >= '😀'")
+		return lines[0], lines[slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "/d6.parquet") })]
+	}
+	header, task := d6("csv")
+	assert.Regexp(t, "^operation,change_ordinal,commit_snapshot_id,added_delete_file_count,file_path,", header)
+	assert.Regexp(t, "^delete,0,"+commit+",1,s3:.*,0,1700,1,[^,]*$", task)
+	header, task = d6("table")
+	assert.Regexp(t, "SNAPSHOT +ADDED DELETES +SIZE +RECORDS +DELETES", header)
+	assert.Regexp(t, "^delete rows +0 +"+commit+" +1 +1.7 KiB +2 +1 ", task)
+	_, task = d6("jsonl")
+	assert.Regexp(t, `"delete-files":.*/p12.parquet".*"added-delete-files":.*/v18.puffin".*"operation":"delete"`, task)
 }
 
 func TestInspectAsCSV(t *testing.T) {

@@ -157,7 +157,7 @@ func TestRewriteIsVerifiedByDefault(t *testing.T) {
 func TestWrongUsageIsStatus2(t *testing.T) {
 	for _, args := range []string{
 		"", "plan", "frobnicate t", "plan t --format xml", "plan t --snapshot abc", "plan t --snapshot 1 --ref main",
-		"plan t --changelog --as-of 2024-01-01", "plan t --inclusive", "plan t --memory lots", "plan t --workers=-1",
+		"plan t --changelog --as-of 2024-01-01", "plan t --inclusive", "plan t --row-deletes", "plan t --memory lots", "plan t --workers=-1",
 		"plan t --map-path nowhere", "explain t", "inspect t schema --limit 1", "rewrite t --spec-id 0 --all-specs",
 		"rewrite t --filter id=1", "rewrite t --format csv", "explain t --filter id=1 --format csv", "inspect t --format csv",
 		"plan t --stats --format csv", "inspect t --sort a", "inspect t specs --ref main", "completion ksh",

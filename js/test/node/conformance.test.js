@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
-import { NAMED_PLACES, Runtime } from "iceplan";
+import { collect, NAMED_PLACES, Runtime, stringifyTask } from "iceplan";
 import { mismatch, Partial, runCases, SHARD_SIZE } from "../support/conformance.js";
 import { caseTables, ROOT } from "../support/paths.js";
 
@@ -30,6 +30,20 @@ for (const name of await caseTables()) {
     }
   });
 }
+
+test("changelogs with row deletes are the difference of Java's plans", async () => {
+  const table = await runtime.openTable(join(ROOT, "testdata/tables/upgraded"));
+  const jsonl = await readFile(join(ROOT, "testdata/row-deletes/upgraded.jsonl"), "utf8");
+  assert.deepEqual((await runCases(table, jsonl)).failures, []);
+
+  const tasks = await collect(table.newIncrementalChangelogScan().rowDeletes().planFiles());
+  assert.ok(tasks.some((task) => task.addedDeletes.length > 0));
+  for (const task of tasks) {
+    const { "delete-files": deletes, "added-delete-files": added } = JSON.parse(stringifyTask(task));
+    assert.equal(added?.length, task.addedDeletes.length || undefined);
+    assert.equal(task.filesCount, 1 + deletes.length + task.addedDeletes.length);
+  }
+});
 
 test("the comparison tells near misses apart", () => {
   assert.equal(mismatch("9007199254740993", 9007199254740993n), "");

@@ -113,6 +113,9 @@ func (p *planner) chooseChanged(data, deletes []*manifests.File) (opened, toPlan
 	if p.job.deletes, err = p.listDeletes(deletes, nil); err != nil {
 		return nil, nil, err
 	}
+	if err := p.findUnmarked(data); err != nil {
+		return nil, nil, err
+	}
 	opened, err = p.pruneManifests(data)
 	return opened, opened, err
 }

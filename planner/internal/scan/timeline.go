@@ -6,7 +6,6 @@ import (
 
 	"github.com/iceplan/iceplan/planner/internal/manifests"
 	"github.com/iceplan/iceplan/planner/internal/metadata"
-	"github.com/iceplan/iceplan/planner/internal/tables"
 )
 
 // timeline is the snapshots that a changelog with row deletes compares: each commit
@@ -19,6 +18,11 @@ type timeline struct {
 	Deleting []int `json:"deleting"`
 	// NoParent says that place 0 has no manifest list, so the first commit's entries must tell what it held.
 	NoParent bool `json:"no-parent"`
+	// Unmarked ascends by place.
+	Unmarked []unmarked `json:"unmarked"`
+
+	// removing are the places of the commits that are no appends. Shards do not need them.
+	removing []int
 }
 
 // ordinal returns the change ordinal of the snapshot at a place, if that one counts.
@@ -52,14 +56,11 @@ func (p *planner) listTimeline() (files []*manifests.File, err error) {
 		place = 1
 	}
 	latest := map[listing]*manifests.File{}
-	var previous []*manifests.File
 	err = p.table.EachList(snapshots, func(snapshot *metadata.Snapshot, list []*manifests.File) error {
 		if err := p.table.CheckTotals(snapshot, list, p.job.Strictness); err != nil {
 			return err
 		}
-		list = manifests.Distinct(list)
-		known := len(files)
-		for _, m := range list {
+		for _, m := range manifests.Distinct(list) {
 			p.host.Work(1000)
 			key := listing{m.Path, m.SequenceNumber, m.FirstRowID}
 			if listed := latest[key]; listed != nil && listed.Life.Last == place-1 {
@@ -69,10 +70,6 @@ func (p *planner) listTimeline() (files []*manifests.File, err error) {
 			m.Life = manifests.Life{First: place, Last: place}
 			latest[key], files = m, append(files, m)
 		}
-		if _, counts := p.job.Timeline.ordinal(place); counts && previous != nil {
-			p.checkRemovals(snapshot, previous, list, files[known:])
-		}
-		previous = list
 		place++
 		return nil
 	})
@@ -100,22 +97,25 @@ func (p *planner) withParents(counted []*metadata.Snapshot) (snapshots []*metada
 		}
 		place++
 		snapshots, t.Commits, p.job.Changes = append(snapshots, commit), append(t.Commits, place), append(p.job.Changes, commit.ID)
+		if commit.Operation != metadata.Append {
+			t.removing = append(t.removing, place)
+		}
 	}
 	return snapshots, nil
 }
 
-// checkRemovals warns of a commit that drops data files without an entry to say so.
-func (p *planner) checkRemovals(commit *metadata.Snapshot, before, after, fresh []*manifests.File) {
-	had, has := tables.ListedFiles(before, tables.TotalDataFiles), tables.ListedFiles(after, tables.TotalDataFiles)
-	lost := had.N - has.N
-	for _, m := range fresh {
-		if !m.Deletes && m.AddedSnapshotID == commit.ID {
-			lost += m.Files[manifests.Added].N - m.Files[manifests.Deleted].N
-		}
+// marksChange reports whether an entry says that the commit which first listed it added or
+// removed its file. A copy of the entry in a later manifest is no change, whatever its status.
+func (s *settings) marksChange(e *manifests.Entry) bool {
+	ordinal, counts := s.Timeline.ordinal(e.Manifest.Life.First)
+	switch {
+	case !counts || e.Status == manifests.Existing:
+		return false
+	case e.Status == manifests.Deleted && ordinal == 0 && s.Timeline.NoParent:
+		// No parent can show an [unmarked] removal, so the manifest's writer is believed.
+		return e.Manifest.AddedSnapshotID == s.Changes[0]
 	}
-	if had.Set && has.Set && lost > 0 {
-		p.host.Warn("by its manifest list's counts, snapshot %d drops %d data files without marking them as deleted, so the changelog may lack them", commit.ID, lost)
-	}
+	return e.SnapshotID() == s.Changes[ordinal]
 }
 
 // deleteLife returns the snapshots that have a delete file, if the entry shows any.
@@ -124,11 +124,10 @@ func (p *planner) deleteLife(e *manifests.Entry) (_ manifests.Life, live bool) {
 	if !p.job.Timeline.NoParent || life.First != 1 {
 		return life, live
 	}
-	byFirstCommit := e.SnapshotID() == p.job.Changes[0]
-	switch {
+	switch marked := p.job.marksChange(e); {
 	case !live:
-		return manifests.Life{}, byFirstCommit
-	case e.Status == manifests.Existing || !byFirstCommit:
+		return manifests.Life{}, marked
+	case !marked:
 		life.First = 0
 	}
 	return life, true
@@ -147,7 +146,11 @@ func (p *planner) mayChange(m *manifests.File) bool {
 	if fresh && t.NoParent && ordinal == 0 {
 		fresh = m.AddedSnapshotID == p.job.Changes[0]
 	}
-	return fresh && (m.MayHave(manifests.Added) || m.MayHave(manifests.Deleted)) || mayHaveLive(m) && t.deletesDuring(m.Life)
+	if fresh && (m.MayHave(manifests.Added) || m.MayHave(manifests.Deleted)) {
+		return true
+	}
+	hasUnmarked := len(t.unmarkedAt(m.Life.First).Added)+len(t.unmarkedAt(m.Life.Last+1).Removed) > 0
+	return mayHaveLive(m) && (hasUnmarked || t.deletesDuring(m.Life))
 }
 
 // mayHoldDeletes reports whether a delete manifest may have an entry that [planner.deleteLife] takes.

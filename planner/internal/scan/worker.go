@@ -195,7 +195,7 @@ func (w *worker) wants(e *manifests.Entry) bool {
 		return e.Content != manifests.EqualityDeletes
 	}
 	if w.RowDeletes {
-		return w.addsOrRemoves(e) || e.Status != manifests.Deleted && w.Timeline.deletesDuring(e.Manifest.Life)
+		return w.mayChange(e)
 	}
 	_, inSpan := w.ordinals[e.SnapshotID()]
 	return inSpan && e.Status != manifests.Existing
