@@ -105,7 +105,7 @@ func (w *rowWriter) change() string {
 	return "delete"
 }
 
-func (w *rowWriter) add(f storedFile) *storedFile {
+func (w *rowWriter) add(f storedFile) {
 	f.snapshot, f.path = len(w.rows), fmt.Sprint("file-", len(w.stored))
 	if f.sequence == 0 {
 		f.sequence = f.snapshot
@@ -114,7 +114,6 @@ func (w *rowWriter) add(f storedFile) *storedFile {
 		f.path, f.offset = fmt.Sprint("puffin-", f.snapshot), int64(1+len(w.stored))
 	}
 	w.stored[rowAt{f.path, int(f.offset)}], w.live, w.added = &f, append(w.live, &f), append(w.added, &f)
-	return &f
 }
 
 func (w *rowWriter) remove(files ...*storedFile) {

@@ -26,7 +26,7 @@ def local(file: Json) -> str:
 
 def vector_positions(file: Json) -> set[int]:
     blob = Path(local(file)).read_bytes()[file["content-offset"] :][: file["content-size-in-bytes"]]
-    # A length and magic bytes, the number of bitmaps, the first one's key, and at the end a checksum.
+    # A length, magic bytes, the number of bitmaps and the first one's key. A checksum ends it.
     assert blob[8:20] == (1).to_bytes(8, "little") + bytes(4)
     return set(BitMap.deserialize(blob[20:-4]))
 

@@ -120,6 +120,14 @@ def test_dataframe(cluster, sample, forks):
         assert row.residual == task.residual.json
 
 
+def test_a_changelogs_dataframe_has_its_added_deletes(cluster):
+    scan = iceplan.Runtime(shard_size=1).open_table(SAMPLE).new_incremental_changelog_scan()
+    rows = iceplan.spark.plan_dataframe(cluster, scan.row_deletes()).collect()
+    added = [[it.path for it in task.added_deletes] for task in scan.row_deletes().plan_files()]
+    assert any(added)
+    assert [[it.path for it in row.added_deletes] for row in rows] == added
+
+
 def test_executors_keep_the_allow_list(cluster, folder, sample, tmp_path):
     name = [it for it in sample.manifests() if it.content == "data"][-1].path.rpartition("/")[2]
     file = folder / "metadata" / name

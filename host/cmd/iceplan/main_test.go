@@ -81,14 +81,18 @@ func TestPlanAsJSON(t *testing.T) {
 func TestChoosingWhatToPlan(t *testing.T) {
 	// From the totals that Java recorded in the sample's snapshots.
 	for args, files := range map[string]int{
-		"--ref week-1":                       214,
-		"--as-of 2024-01-10":                 30,
-		"--position-deletes":                 6,
-		"--from-snapshot week-1 --ref audit": 8*30 + 12,
+		"--ref week-1":       214,
+		"--as-of 2024-01-10": 30,
+		"--position-deletes": 6,
 		"--from-snapshot week-1 --inclusive --to-snapshot week-1": 30,
 	} {
 		assert.Len(t, succeed(t, append([]string{"plan", sample, "--format=jsonl"}, strings.Fields(args)...)...), files, args)
 	}
+	status, appended, warning := iceplan(t.Context(), "plan", sample, "--format=jsonl", "--from-snapshot", "week-1", "--ref", "audit")
+	assert.Equal(t, exitDone, status)
+	assert.Equal(t, 8*30+12, strings.Count(appended, "\n"))
+	assert.Contains(t, warning, "warning: the scan passes over commits that overwrote or deleted rows")
+
 	changes := succeed(t, "plan", smallTable(t), "--changelog", "--to-snapshot", "7000000000000000001")
 	assert.Regexp(t, `^insert +0 +7000000000000000001 `, changes[1])
 }
