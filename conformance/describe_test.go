@@ -86,13 +86,15 @@ func describeMap[V any](m host.FieldMap[V], describe func(V) any) object {
 	return described
 }
 
-func describeFieldIDs(schema host.Schema) any {
+func describeFieldIDs(schema host.Schema) any { return asJSON(fieldIDs(schema)) }
+
+func fieldIDs(schema host.Schema) []int {
 	ids := []int{}
 	for queue := slices.Clone(schema.Fields); len(queue) > 0; queue = append(queue[1:], queue[0].Fields...) {
 		ids = append(ids, queue[0].ID)
 	}
 	slices.Sort(ids)
-	return asJSON(ids)
+	return ids
 }
 
 func optional(n *int64) any {

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -14,12 +15,18 @@ import (
 	"github.com/iceplan/iceplan/host"
 )
 
+// erasure is what Java 1.12.0 does when it copies a manifest after a partition's source column
+// was dropped: it writes null for that field.
+var erasure = []any{"summary", "misfiled-delete"}
+
 // knownDamage gives the kinds of damage that a table really has in some snapshot.
 var knownDamage = map[string][]any{
 	"delete-under-wrong-spec":   {"misfiled-delete"},
 	"impossible-bucket-summary": {"summary"},
 	"duplicate-subtracted-once": {"live-twice"}, // In its first snapshot.
 	"equality_deletes":          {"missing"},    // An old manifest list was not published with it.
+	"random-6001507":            erasure,
+	"random-6001998":            erasure,
 }
 
 // eachTable runs a test on the suite's tables, and with the committed suite on those that others wrote.
@@ -56,13 +63,27 @@ func rowsOf(t *testing.T, inspection host.Inspection) []host.Row {
 func TestVerifyCallsNoSoundTableDamaged(t *testing.T) {
 	eachTable(t, func(t *testing.T, name string, table *host.Table) {
 		damage := table.Verify(host.VerifyOptions{AllSnapshots: true}).Filter(host.Where("severity != 'harmless' AND kind != 'verdict'"))
-		found := []any{}
+		found, possible := []any{}, knownDamage[name]
+		if suite != committed && lacksASourceColumn(table) {
+			possible = erasure
+		}
 		for _, row := range rowsOf(t, damage) {
-			assert.Contains(t, knownDamage[name], row.Get("kind"), "%v", row.Values)
+			assert.Contains(t, possible, row.Get("kind"), "%v", row.Values)
 			found = append(found, row.Get("kind"))
 		}
 		assert.Subset(t, found, knownDamage[name])
 	})
+}
+
+func lacksASourceColumn(table *host.Table) bool {
+	for _, spec := range table.Specs() {
+		for _, field := range spec.Fields {
+			if !slices.Contains(fieldIDs(table.Schema()), field.SourceID) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func TestHealthCountsTheFilesThatAreLive(t *testing.T) {

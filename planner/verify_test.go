@@ -317,6 +317,21 @@ func TestAShortfallIsSuspectOnceTheParentHasExpired(t *testing.T) {
 	assert.Equal(t, "suspect", verdict.Get("severity"))
 }
 
+func TestWhatClickHouseWritesIsSuspectAtWorst(t *testing.T) {
+	v := newVictim(6)
+	v.data.Summaries = []pt.Summary{{Lower: pt.Long(0), Upper: pt.Long(9)}}
+	problems, _ := verified(t, v.files(), host.VerifyOptions{})
+	assert.Equal(t, []string{"suspect summary " + v.dataPath}, problems)
+	assertRecountMends(t, v.files())
+
+	v = newVictim(6)
+	v.editListed("existing_files_count", 50)
+	v.data.Entries[0].With = pt.Object{"file_size_in_bytes": 3000}
+	problems, verdict := verified(t, v.files(), host.VerifyOptions{DataFiles: true})
+	assert.Contains(t, problems, "suspect content-file "+v.data.Entries[0].Path)
+	assert.Equal(t, "suspect", verdict.Get("severity"))
+}
+
 func TestAFileThatMayNotBeLookedAtIsNotMissing(t *testing.T) {
 	v := newVictim(4)
 	v.data.Entries[0].Path, v.data.Entries[1].Path = "mem://elsewhere/a", "mem://elsewhere/b"

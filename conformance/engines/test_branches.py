@@ -2,15 +2,25 @@
 
 import json
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 import warehouse
 from engine import batch
+from processes import Process
 from test_engines import iceplan, nothing_logged
 
 ORACLE = Path(__file__).resolve().parents[1] / "oracle" / "run"
+
+
+@pytest.fixture(scope="module")
+def spark():
+    warehouse.restore("spark")
+    with closing(Process("spark")) as process:
+        yield process
+    warehouse.restore("spark")
 
 
 @pytest.fixture(params=["filesystem", "rest"])

@@ -88,11 +88,6 @@ class Spark:
         """Run a statement, and return the first column of its result."""
         return [row[0] for row in self.session.sql(sql).collect()]
 
-    def ids_at(self, metadata_file: str, condition: str) -> list[int]:
-        """Read any engine's table by its metadata file."""
-        rows = self.session.read.format("iceberg").load(metadata_file).where(condition).collect()
-        return [row.id for row in rows]
-
     def attach(self, catalog: str, uri: str) -> None:
         """Give a name to a REST catalog whose tables are on the local disk."""
         key = f"spark.sql.catalog.{catalog}"

@@ -12,6 +12,8 @@ type Gap struct {
 	// Position is that of the field in the spec.
 	Position int
 	Value    string
+	// Malformed is set, in place of Value, if a bound is no value of the field's type.
+	Malformed bool
 }
 
 // Gaps returns the fields in which a list's summaries do not cover the partitions that were added.
@@ -23,16 +25,22 @@ func (s *Summarizer) Gaps(listed []Summary) (gaps []Gap) {
 		}
 		switch r, summary := &s.fields[i], listed[i]; {
 		case r.null && summary.ContainsNull == Some(0):
-			gaps = append(gaps, Gap{i, "null"})
+			gaps = append(gaps, Gap{Position: i, Value: "null"})
 		case r.nan && summary.ContainsNaN == Some(0):
-			gaps = append(gaps, Gap{i, "NaN"})
+			gaps = append(gaps, Gap{Position: i, Value: "NaN"})
+		case isMalformed(f.Type.Kind, summary.Lower) || isMalformed(f.Type.Kind, summary.Upper):
+			gaps = append(gaps, Gap{Position: i, Malformed: true})
 		default:
 			if v := r.outside(f.Type.Kind, summary); !v.IsNull() {
-				gaps = append(gaps, Gap{i, f.Transform.Format(f.Type, v)})
+				gaps = append(gaps, Gap{Position: i, Value: f.Transform.Format(f.Type, v)})
 			}
 		}
 	}
 	return gaps
+}
+
+func isMalformed(kind types.Kind, bound []byte) bool {
+	return bound != nil && Bound(kind, bound).IsNull()
 }
 
 // outside returns a value that lies beyond a summary's bounds, or null. To Java,

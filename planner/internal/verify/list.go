@@ -49,8 +49,12 @@ func (v *verifier) checkManifest(m *manifests.File, d *digest) {
 	v.checkSequenceNumbers(m, d)
 	spec := v.specs.ByID(m.SpecID)
 	for _, gap := range d.summarizer.Gaps(m.Partitions) {
-		v.report(problem(Damage, kindSummary, m.Location, "it has files in which %s is %s, but its summary in the manifest list rules that out, so a filter can lose their rows",
-			spec.Fields[gap.Position].Name, gap.Value).mendable())
+		f := spec.Fields[gap.Position]
+		p := problem(Damage, kindSummary, m.Location, "it has files in which %s is %s, but its summary in the manifest list rules that out, so a filter can lose their rows", f.Name, gap.Value)
+		if gap.Malformed {
+			p = problem(Suspect, kindSummary, m.Location, "its summary of %s in the manifest list has a bound that is no valid %s, and engines differ in what they make of that", f.Name, f.Type)
+		}
+		v.report(p.mendable())
 	}
 }
 

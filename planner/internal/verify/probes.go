@@ -32,6 +32,8 @@ type probe struct {
 	probeKey
 	location string
 	manifest *digest
+	// overstates is set for a writer that gives each file the size of its whole commit.
+	overstates bool
 }
 
 // refusal counts the files that a store would not answer for, for one kind of reason.
@@ -46,7 +48,7 @@ func (v *verifier) lookFor(e *manifests.Entry, manifest *digest) {
 		manifest.lacksFiles = manifest.lacksFiles || !sound
 		return
 	}
-	v.probes.pending = append(v.probes.pending, probe{key, v.ResolveContent(string(e.Path())), manifest})
+	v.probes.pending = append(v.probes.pending, probe{key, v.ResolveContent(string(e.Path())), manifest, e.Manifest.HasPhantoms()})
 	if len(v.probes.pending) == probeBatch {
 		v.probe()
 	}
@@ -87,6 +89,9 @@ func (v *verifier) judge(asked probe, size int64, err error) (sound bool) {
 	switch {
 	case err != nil:
 		v.report(problem(Damage, kindContentFile, asked.location, "the file does not exist"))
+	case size < asked.size && asked.overstates:
+		v.report(problem(Suspect, kindContentFile, asked.location, "it has %d bytes where its manifest says %d, but its writer seems to be one that overstates sizes", size, asked.size))
+		return true
 	case size != asked.size:
 		v.report(problem(Damage, kindContentFile, asked.location, "it has %d bytes where its manifest says %d", size, asked.size))
 	default:

@@ -15,7 +15,7 @@ type Severity string
 const (
 	// Damage makes some reader fail, or return wrong rows.
 	Damage Severity = "damage"
-	// Suspect looks like damage, and like a habit, and nothing that is left tells which.
+	// Suspect may be damage or a habit, and metadata cannot tell which.
 	Suspect Severity = "suspect"
 	// NotChecked is a file that could not be looked at.
 	NotChecked Severity = "not-checked"
