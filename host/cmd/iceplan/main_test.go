@@ -81,14 +81,18 @@ func TestPlanAsJSON(t *testing.T) {
 func TestChoosingWhatToPlan(t *testing.T) {
 	// From the totals that Java recorded in the sample's snapshots.
 	for args, files := range map[string]int{
-		"--ref week-1":                       214,
-		"--as-of 2024-01-10":                 30,
-		"--position-deletes":                 6,
-		"--from-snapshot week-1 --ref audit": 8*30 + 12,
+		"--ref week-1":       214,
+		"--as-of 2024-01-10": 30,
+		"--position-deletes": 6,
 		"--from-snapshot week-1 --inclusive --to-snapshot week-1": 30,
 	} {
 		assert.Len(t, succeed(t, append([]string{"plan", sample, "--format=jsonl"}, strings.Fields(args)...)...), files, args)
 	}
+	status, appended, warning := iceplan(t.Context(), "plan", sample, "--format=jsonl", "--from-snapshot", "week-1", "--ref", "audit")
+	assert.Equal(t, exitDone, status)
+	assert.Equal(t, 8*30+12, strings.Count(appended, "\n"))
+	assert.Contains(t, warning, "warning: the scan passes over commits that overwrote or deleted rows")
+
 	changes := succeed(t, "plan", smallTable(t), "--changelog", "--to-snapshot", "7000000000000000001")
 	assert.Regexp(t, `^insert +0 +7000000000000000001 `, changes[1])
 }
@@ -157,7 +161,7 @@ func TestRewriteIsVerifiedByDefault(t *testing.T) {
 func TestWrongUsageIsStatus2(t *testing.T) {
 	for _, args := range []string{
 		"", "plan", "frobnicate t", "plan t --format xml", "plan t --snapshot abc", "plan t --snapshot 1 --ref main",
-		"plan t --changelog --as-of 2024-01-01", "plan t --inclusive", "plan t --memory lots", "plan t --workers=-1",
+		"plan t --changelog --as-of 2024-01-01", "plan t --inclusive", "plan t --row-deletes", "plan t --memory lots", "plan t --workers=-1",
 		"plan t --map-path nowhere", "explain t", "inspect t schema --limit 1", "rewrite t --spec-id 0 --all-specs",
 		"rewrite t --filter id=1", "rewrite t --format csv", "explain t --filter id=1 --format csv", "inspect t --format csv",
 		"plan t --stats --format csv", "inspect t --sort a", "inspect t specs --ref main", "completion ksh",
