@@ -71,7 +71,7 @@ engines: build ## Plan and rewrite tables that Spark, ClickHouse and PyIceberg w
 	conformance/engines/run write
 	conformance/engines/run check
 
-packages: $(NODE_MODULES) ## Test the Python package, the viewer and installs (needs Python, Java and Chromium)
+packages: build $(NODE_MODULES) ## Test the Python package, the viewer and installs (needs Python, Java and Chromium)
 	bindings/python/check test
 	bindings/python/check install
 	npm run test:browser

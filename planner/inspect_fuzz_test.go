@@ -13,7 +13,8 @@ import (
 // FuzzInspect requires that a request only ever picks among the table's rows,
 // and that a page of sorted rows is that part of the whole order.
 func FuzzInspect(f *testing.F) {
-	tables := []string{"files", "snapshots", "partitions", "all_entries", "all_manifests", "history", "refs", "metadata_log_entries", "delete_files"}
+	tables := []string{"files", "snapshots", "partitions", "all_entries", "all_manifests", "history", "refs", "metadata_log_entries", "delete_files",
+		"partitions_by_spec", "schema_changes"}
 	f.Add(uint8(0), `partition.s2 = 'ab' OR NOT readable_metrics.id.upper_bound IN (9, 10)`, "partition:desc,file_path", "file_path,partition.*", int64(1), int64(2), true)
 	f.Add(uint8(0), `file_path LIKE '%_q' AND lower_bounds[1] IS NOT NULL`, "value_counts[1] DESC", "readable_metrics.dec,*", int64(0), int64(1), false)
 	f.Add(uint8(1), `summary.total-data-files > 1 AND committed_at < '2024-01-01'`, "summary['a.b']", "summary.operation", int64(0), int64(9), false)

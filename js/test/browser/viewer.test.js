@@ -242,7 +242,7 @@ test("a server without CORS is told what to allow, and one with it is read", asy
   assert.equal(await stat(page, "Data files"), "434");
 });
 
-test("slow planning shows progress, and can be canceled and run again", async (t) => {
+test("slow planning or listing shows progress, and can be canceled and run again", async (t) => {
   const files = staticFiles(SAMPLE, { headers: CORS });
   let stalled = true;
   const table = await serve(
@@ -256,6 +256,14 @@ test("slow planning shows progress, and can be canceled and run again", async (t
   stalled = false;
   await button(page, "Run again").click();
   await page.getByRole("heading", { name: /100% of the table/ }).waitFor();
+
+  await settle(page);
+  stalled = true;
+  await page.getByRole("navigation").getByRole("link", { name: "Files" }).click();
+  await button(page, "Cancel").click();
+  stalled = false;
+  await button(page, "Run again").click();
+  await row(page, "Files", 1).getByText(".parquet").waitFor();
 });
 
 test("credentials for S3 and a catalog stay out of the address, storage and other hosts", async (t) => {
