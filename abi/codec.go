@@ -66,19 +66,6 @@ func Unmarshal(msg []byte, v any) (err error) {
 	return nil
 }
 
-// DecodeMsgpack ignores further elements, which the library would refuse.
-func (e *Expression) DecodeMsgpack(dec *msgpack.Decoder) error {
-	raw, err := dec.DecodeRaw()
-	if err != nil {
-		return err
-	}
-	r := NewReader(raw)
-	if r.Array() > 0 {
-		e.JSON, e.Text = r.Str(), r.Str()
-	}
-	return r.Err()
-}
-
 // Raw is a value that is already encoded.
 type Raw []byte
 

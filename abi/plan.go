@@ -22,6 +22,7 @@ const (
 	OutputGroups      Output = "groups"
 	OutputExplanation Output = "explanation"
 	OutputAggregates  Output = "aggregates"
+	OutputMatches     Output = "matches"
 )
 
 // PlanRequest starts [OpPlan], whose result is a [PlanResult].
@@ -35,6 +36,9 @@ type PlanRequest struct {
 	ShardSize   int64        `json:"shard-size,omitempty"`
 	// Aggregates are those of [OutputAggregates], such as "count(*), max(ts)".
 	Aggregates string `json:"aggregates,omitempty"`
+	// RowFilter and Rows, a JSON array, are those of [OutputMatches].
+	RowFilter string `json:"row-filter,omitempty"`
+	Rows      string `json:"rows,omitempty"`
 	// Index says that the host serves [StepRecall] and [StepRemember].
 	Index bool `json:"index,omitempty"`
 }
@@ -49,6 +53,7 @@ const (
 	RefineProject               RefinementOp = "project"
 	RefineCaseSensitive         RefinementOp = "case-sensitive"
 	RefineIncludeColumnStats    RefinementOp = "include-column-stats"
+	RefineIncludeSQL            RefinementOp = "include-sql"
 	RefineIgnoreResiduals       RefinementOp = "ignore-residuals"
 	RefineOption                RefinementOp = "option"
 	RefineGroupByPartition      RefinementOp = "group-by-partition"
@@ -80,12 +85,12 @@ type Refinement struct {
 	Schema *Schema      `json:"schema,omitempty"`
 }
 
-// Expression is a filter in both of its forms.
+// Expression is a filter in each of its forms.
 type Expression struct {
-	_msgpack struct{} `msgpack:",as_array"` //nolint:unused // The msgpack library reads the tag.
-
 	JSON string
 	Text string
+	// SQL is set after [RefineIncludeSQL].
+	SQL string
 }
 
 // Scan is the body of [StepScan]: what the refinements resolved to.
@@ -114,6 +119,7 @@ const (
 type PlanResult struct {
 	Report      *Report      `json:"report,omitempty"`
 	Explanation *Explanation `json:"explanation,omitempty"`
+	Matches     []bool       `json:"matches,omitempty"`
 }
 
 // Report describes a finished plan, with the metric names of Java's ScanReport.

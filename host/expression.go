@@ -19,7 +19,7 @@ type expressionNode struct {
 	operator string
 	children []Expression
 
-	json, text string
+	json, text, sql string
 	// unchecked marks JSON from the caller, which must not be spliced unseen.
 	unchecked bool
 	err       error
@@ -27,8 +27,8 @@ type expressionNode struct {
 
 func leaf(json string) Expression { return Expression{&expressionNode{json: json}} }
 
-func resolvedExpression(json, text string) Expression {
-	return Expression{&expressionNode{json: string(jsonout.Raw(nil, json)), text: text}}
+func resolvedExpression(e abi.Expression) Expression {
+	return Expression{&expressionNode{json: string(jsonout.Raw(nil, e.JSON)), text: e.Text, sql: e.SQL}}
 }
 
 // Where returns a filter from SQL-like text, such as "ts >= '2024-01-15' AND
@@ -45,7 +45,9 @@ func FilterJSON(data []byte) Expression {
 func AlwaysTrue() Expression { return Expression{} }
 
 // AlwaysFalse matches no row.
-func AlwaysFalse() Expression { return resolvedExpression("false", "false") }
+func AlwaysFalse() Expression {
+	return resolvedExpression(abi.Expression{JSON: "false", Text: "false"})
+}
 
 // And matches the rows that all filters match.
 func And(filters ...Expression) Expression { return connect("and", filters, AlwaysTrue()) }
@@ -86,6 +88,15 @@ func (e Expression) String() string {
 		return "<" + err.Error() + ">"
 	}
 	return encoded
+}
+
+// SQL returns a condition for a WHERE clause. It is empty unless the filter came
+// from a plan with [Scan.IncludeSQL].
+func (e Expression) SQL() string {
+	if e.node == nil {
+		return ""
+	}
+	return e.node.sql
 }
 
 // MarshalJSON returns the REST catalog's form of a filter from a plan. Other

@@ -178,7 +178,7 @@ func (s Scan[S, T]) plan(
 		}
 	}
 	return ResolvedScan{
-		Snapshot: scan.Snapshot, Schema: scan.Schema, Filter: resolvedExpression(scan.Filter.JSON, scan.Filter.Text),
+		Snapshot: scan.Snapshot, Schema: scan.Schema, Filter: resolvedExpression(scan.Filter),
 		CaseSensitive: scan.CaseSensitive, TargetSplitSize: scan.SplitSize,
 		SplitLookback: scan.SplitLookback, SplitOpenFileCost: scan.SplitOpenFileCost,
 	}, result, nil

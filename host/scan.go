@@ -71,6 +71,13 @@ func (s Scan[S, T]) IgnoreResiduals() S {
 	return s.refine(abi.Refinement{Op: abi.RefineIgnoreResiduals})
 }
 
+// IncludeSQL gives the scan's filter and each residual a form in SQL: see
+// [Expression.SQL]. The plan then follows SQL's rules for nulls and NaN, so a
+// reader that applies only the residuals gets an engine's rows.
+func (s Scan[S, T]) IncludeSQL() S {
+	return s.refine(abi.Refinement{Op: abi.RefineIncludeSQL})
+}
+
 // ReadablePartitions gives years, months and hours as people write them, such as
 // "2024-02" for 649, in partitions, grouping keys and an explanation's reasons.
 func (s Scan[S, T]) ReadablePartitions() S {

@@ -105,10 +105,9 @@ func (d *taskDecoder) openBatch(body []byte) *abi.Reader {
 		return r
 	}
 	d.residuals = append(d.residuals[:first], abi.ReadList(r, func(r *abi.Reader) Expression {
-		extra := record(r, 2)
-		residual := resolvedExpression(r.Str(), r.Str())
-		skip(r, extra)
-		return residual
+		var residual abi.Expression
+		residual.ParseFrom(r)
+		return resolvedExpression(residual)
 	})...)
 	return r
 }

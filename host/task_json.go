@@ -68,6 +68,9 @@ func (t ContentScanTask) closeTask(dst []byte) ([]byte, error) {
 	dst = jsonout.Int(append(dst, `,"start":`...), t.Start)
 	dst = jsonout.Int(append(dst, `,"length":`...), t.Length)
 	dst, err := t.Residual.appendJSON(append(dst, `,"residual-filter":`...))
+	if sql := t.Residual.SQL(); sql != "" {
+		dst = jsonout.String(append(dst, `,"residual-sql":`...), sql)
+	}
 	return append(dst, '}'), err
 }
 

@@ -132,6 +132,22 @@ func TestDiffOfSchemasAndSpecs(t *testing.T) {
 	}, diffLines(t, table, "", "")[3:10])
 }
 
+func TestTheDefaultDiffWarnsOfARollback(t *testing.T) {
+	warnings := func(table pt.Table) []string {
+		h := &pt.Host{Files: table.Build()}
+		_, err := h.Run(abi.OpDiff, abi.InspectRequest{Source: abi.Source{Location: pt.Location}})
+		require.NoError(t, err)
+		return h.Warnings
+	}
+	table := busyNight()
+	assert.Empty(t, warnings(table))
+	table.Edit = func(m pt.Object) {
+		m["current-snapshot-id"], m["refs"] = 2, pt.Object{}
+		m["snapshot-log"] = append(m["snapshot-log"].([]pt.Object), pt.Object{"snapshot-id": 2, "timestamp-ms": 9000})
+	}
+	assert.Regexp(t, "rolled back.* snapshot 5,", warnings(table))
+}
+
 func TestDiffOpensNoSharedManifest(t *testing.T) {
 	files := busyNight().Build()
 	delete(files, pt.ManifestPath(1))

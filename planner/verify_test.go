@@ -138,6 +138,18 @@ var injuries = []struct {
 		v.editListed("manifest_length", 0)
 		return v.cutAtBlock(v.dataPath, len(v.data.Entries))
 	}},
+	{"the parent's list, with the same totals", "foreign", false, func(v *victim) string {
+		v.Snapshots[len(v.Snapshots)-1].Edit = func(s pt.Object) {
+			s["summary"] = pt.Object{"operation": "overwrite", "added-data-files": "1", "deleted-data-files": "1"}
+		}
+		v.harm = func(files pt.Files) pt.Files { return files.With(v.listPath, files[pt.ListPath(len(v.Snapshots)-1)]) }
+		return v.listPath
+	}},
+	{"another table's manifest", "foreign", false, func(v *victim) string {
+		v.someEntry().With = pt.Object{"snapshot_id": 777}
+		v.editListed("manifest_length", 5)
+		return v.dataPath
+	}},
 	{"a count of no files", "counts", true, func(v *victim) string {
 		v.editListed("added_files_count", 0)
 		return v.dataPath
@@ -272,6 +284,28 @@ func TestVerifyReportsEveryProblem(t *testing.T) {
 		"damage missing " + pt.ManifestPath(1), "damage summary " + v.deletesPath, "damage live-twice " + v.data.Entries[0].Path,
 	}, problems)
 	assert.Nil(t, verdict.Get("snapshot_id"), "every snapshot has the missing manifest")
+}
+
+func TestVerifyFindsThatTheNewestVersionIsLost(t *testing.T) {
+	files := newVictim(1).files().With(pt.Folder+"/version-hint.text", []byte("2"))
+	problems, _ := verified(t, files, host.VerifyOptions{})
+	assert.Equal(t, []string{"damage missing " + pt.Folder + "/v2.metadata.json"}, problems)
+
+	named, err := openAt(t, files, pt.MetadataPath)
+	require.NoError(t, err)
+	assert.Len(t, rowsOf(t, named.Verify(host.VerifyOptions{})), 1, "an old version that is named is just that")
+}
+
+func TestTheVerdictNamesADamagedBranch(t *testing.T) {
+	v := newVictim(1)
+	last := len(v.Snapshots)
+	v.remove(v.listPath)
+	v.Edit = func(m pt.Object) {
+		m["current-snapshot-id"] = 1
+		m["refs"] = pt.Object{"main": pt.Object{"type": "branch", "snapshot-id": 1}, "dev": pt.Object{"type": "branch", "snapshot-id": last}}
+	}
+	_, verdict := verified(t, v.files(), host.VerifyOptions{AllSnapshots: true})
+	assert.Contains(t, verdict.Get("message"), fmt.Sprintf(`Snapshot 1 itself is whole. The branch "dev" is damaged, and its newest whole snapshot is %d.`, last-1))
 }
 
 func TestVerifyTellsHabitsFromDamage(t *testing.T) {

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import time
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
@@ -93,6 +94,37 @@ def count(text):
     words = [ICEPLAN, "aggregate", FOLDER, "count(*)", "--format", "jsonl", f"--filter={text}"]
     answer = json.loads(subprocess.run(words, capture_output=True, check=True).stdout)
     return range(answer["lower"], answer["upper"] + 1)
+
+
+def by_residuals(run, text):
+    """Return the ids that a reader gets from the plan's SQL alone, or nothing for a refusal."""
+    words = [ICEPLAN, "plan", FOLDER, "--sql", "--format", "json", f"--filter={text}"]
+    done = subprocess.run(words, capture_output=True, text=True)
+    if "invalid filter" in done.stderr:
+        return None
+    assert done.returncode == 0, done.stderr
+    files = defaultdict(list)
+    for task in json.loads(done.stdout)["tasks"]:
+        files[task["residual-sql"]].append(task["data-file"]["file-path"])
+    tests = [f"filename IN {paths} AND {sql}" for sql, paths in files.items()] or ["false"]
+    return sorted(run(events.Filter(" OR ".join(tests), "").query("id")))
+
+
+def test_residuals_in_sql_give_duckdbs_rows(run_on, filters):
+    run, refusal = run_on["duckdb"]
+    compared, different = 0, []
+    for case in filters:
+        try:
+            expected = sorted(run(case.query("id")))
+        except refusal:
+            continue
+        found = by_residuals(run, case.text)
+        compared += found is not None
+        if found not in (None, expected):
+            different.append(case.text)
+    # The last keeps nulls, as it does in Spark.
+    assert different == [*READ_OTHERWISE["duckdb"], "NOT isnan(amount)"]
+    assert compared >= 200
 
 
 @pytest.mark.parametrize("engine", ["spark", "duckdb"])

@@ -88,6 +88,24 @@ class Spark:
         """Run a statement, and return the first column of its result."""
         return [row[0] for row in self.session.sql(sql).collect()]
 
+    def add_column_with_default(self, table: str, column: str, default: str) -> None:
+        """Add a string column through Java, since Spark's SQL sets no initial default."""
+        iceberg = self.jvm.org.apache.iceberg
+        string, literal = iceberg.types.Types.StringType.get(), iceberg.expressions.Literal
+        self._load(table).updateSchema().addColumn(column, string, literal.of(default)).commit()
+
+    def add_equality_deletes(self, table: str, path: str, field_ids: list[int], rows: int) -> None:
+        """Commit a file of an unpartitioned table through Java, since Spark writes none."""
+        loaded = self._load(table)
+        ids = self.session.sparkContext._gateway.new_array(self.jvm.int, len(field_ids))  # type: ignore[union-attr]
+        for i, field_id in enumerate(field_ids):
+            ids[i] = field_id
+        builder = self.jvm.org.apache.iceberg.FileMetadata.deleteFileBuilder(loaded.spec())
+        file = builder.ofEqualityDeletes(ids).withPath(path).withRecordCount(rows)
+        loaded.newRowDelta().addDeletes(
+            file.withFileSizeInBytes(Path(path).stat().st_size).build()
+        ).commit()
+
     def attach(self, catalog: str, uri: str) -> None:
         """Give a name to a REST catalog whose tables are on the local disk."""
         key = f"spark.sql.catalog.{catalog}"

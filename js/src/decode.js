@@ -59,7 +59,7 @@ export function cell(wire, field) {
 }
 
 /** @param {Wire} e */
-export const expression = (e) => new Expression(e[0], e[1]);
+export const expression = (e) => new Expression(e[0], e[1], e[2] ?? "");
 
 /** @type {(f: Wire) => model.Field} */
 export const field = (f) => ({

@@ -7,8 +7,9 @@ export class Expression {
    * @internal
    * @param {string} json
    * @param {string} [text]
+   * @param {string} [sql]
    */
-  constructor(json, text = "") {
+  constructor(json, text = "", sql = "") {
     /**
      * The filter as JSON text, which for one from a plan is the REST catalog's form. It is left as
      * text because `JSON.parse` would round 64-bit literals.
@@ -22,6 +23,12 @@ export class Expression {
      * @readonly
      */
     this.text = text;
+    /**
+     * The filter as a condition for a WHERE clause, if it came from a plan with `includeSql`.
+     *
+     * @readonly
+     */
+    this.sql = sql;
   }
 
   /** Whether this is the constant true. A task with such a residual needs no filtering. */

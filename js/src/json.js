@@ -10,21 +10,22 @@ export class RawJSON {
 
 /**
  * Like `JSON.stringify`, in Iceberg's forms: a bigint is an exact number, bytes are hex, and NaN
- * and the infinities are strings. Members that are null or undefined are left out.
+ * and the infinities are strings. Members that are undefined are left out, and so by default are nulls.
  *
  * @param {unknown} value
+ * @param {{ nulls?: boolean }} [keep]
  * @returns {string}
  */
-export function stringify(value) {
+export function stringify(value, keep = {}) {
   if (value instanceof RawJSON) return value.text;
   if (value instanceof Uint8Array) return `"${toHex(value)}"`;
-  if (Array.isArray(value)) return `[${value.map(stringify).join(",")}]`;
+  if (Array.isArray(value)) return `[${value.map((item) => stringify(item, keep)).join(",")}]`;
   if (typeof value === "bigint") return String(value);
   if (typeof value === "number" && !Number.isFinite(value)) return `"${value}"`;
   if (Object.is(value, -0)) return "-0.0";
   if (typeof value !== "object" || value === null) return JSON.stringify(value ?? null);
-  const members = Object.entries(value).filter(([, member]) => member !== null && member !== undefined);
-  return `{${members.map(([key, member]) => `${JSON.stringify(key)}:${stringify(member)}`).join(",")}}`;
+  const members = Object.entries(value).filter(([, member]) => member !== undefined && (member !== null || keep.nulls));
+  return `{${members.map(([key, member]) => `${JSON.stringify(key)}:${stringify(member, keep)}`).join(",")}}`;
 }
 
 /**

@@ -8,6 +8,7 @@ import { Call } from "./call/call.js";
 import * as decode from "./decode.js";
 import { TaskDecoder } from "./decode-tasks.js";
 import * as encode from "./encode.js";
+import { stringify } from "./json.js";
 
 /**
  * What all scans share. A scan is immutable: each refinement returns a new one. It reads the
@@ -86,6 +87,14 @@ export class Scan {
    */
   includeColumnStats(...columns) {
     return this.refine({ op: "include-column-stats", names: columns.length > 0 ? columns : null });
+  }
+
+  /**
+   * Gives the scan's filter and each residual a form in SQL, as `sql`. The plan then follows SQL's rules
+   * for nulls and NaN, so a reader that applies only the residuals gets an engine's rows.
+   */
+  includeSql() {
+    return this.refine({ op: "include-sql" });
   }
 
   /** Prunes by the filter as usual, but gives every task a residual of true. */
@@ -221,6 +230,24 @@ export class Scan {
       const limit = maxSkips >= 0 && maxSkips < Infinity ? Math.floor(maxSkips) : undefined;
       const { scan, explanation } = await this.#plan(call, "explanation", outputs, { "skip-limit": limit });
       return decode.explanation(explanation, scan, skips);
+    });
+  }
+
+  /**
+   * Says which rows pass a filter, such as a task's residual, by SQL's rules. It is for a reader that has
+   * no query engine.
+   *
+   * @param {Expression | string} filter
+   * @param {import("./inspection.js").Row[]} rows Each holds the filter's columns, by the scan's names for
+   *   them. Values are as in a task's partition.
+   * @param {CallOptions} [options]
+   * @returns {Promise<boolean[]>}
+   */
+  matchRows(filter, rows, options = {}) {
+    return Call.make(this.#version, "plan", options, async (call) => {
+      const settings = { "row-filter": encode.filter(filter), rows: stringify(rows, { nulls: true }) };
+      const request = { scan: this.#kind, refinements: this.#refinements, output: "matches", ...settings };
+      return (await call.run(request, {}))?.matches ?? [];
     });
   }
 

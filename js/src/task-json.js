@@ -19,7 +19,8 @@ export function stringifyTask(task) {
     "commit-snapshot-id": task.commitSnapshotId,
   };
   const { start, length, residual } = task;
-  return stringify({ ...files, ...change, start, length, "residual-filter": new RawJSON(residual.json) });
+  const residuals = { "residual-filter": new RawJSON(residual.json), "residual-sql": residual.sql || undefined };
+  return stringify({ ...files, ...change, start, length, ...residuals });
 }
 
 /** @param {ContentFile} file */

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -9,11 +11,19 @@ import (
 )
 
 type diffCommand struct {
-	Table string `arg:"" name:"TABLE" help:"A table folder, its metadata folder or a metadata file."`
-	From  string `placeholder:"X" help:"A snapshot id, a branch, a tag or a time (default: the parent of --to)."`
-	To    string `placeholder:"X" help:"The same (default: the current snapshot)."`
-	Files bool   `help:"List each file that was added or removed, in place of the summary."`
+	Table string  `arg:"" name:"TABLE" help:"A table folder, its metadata folder or a metadata file."`
+	From  *string `placeholder:"X" help:"A snapshot id, a branch, a tag or a time (default: the parent of --to)."`
+	To    *string `placeholder:"X" help:"The same (default: the current snapshot)."`
+	Files bool    `help:"List each file that was added or removed, in place of the summary."`
 	rowFlags
+}
+
+// Validate is called by kong. An unset variable in a script should not pass for the default.
+func (c *diffCommand) Validate() error {
+	if c.From != nil && *c.From == "" || c.To != nil && *c.To == "" {
+		return errors.New("--from and --to need a snapshot id, a branch, a tag or a time")
+	}
+	return nil
 }
 
 func (c *diffCommand) Run(ctx context.Context, s *session) error {
@@ -21,7 +31,7 @@ func (c *diffCommand) Run(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	inspection := c.apply(table.Diff(host.DiffOptions{From: c.From, To: c.To, Files: c.Files}))
+	inspection := c.apply(table.Diff(host.DiffOptions{From: *cmp.Or(c.From, new("")), To: *cmp.Or(c.To, new("")), Files: c.Files}))
 	if !s.flags.isJSON() {
 		inspection = inspection.ReadablePartitions()
 	}

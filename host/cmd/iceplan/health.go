@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,8 +25,8 @@ func (c *healthCommand) Validate() error {
 		return errors.New(`expected "<TABLE>", or --all`)
 	case c.All && c.Snapshot != nil:
 		return errors.New("--snapshot names a snapshot of one table, so it does not go with --all")
-	case c.All && len(c.Select) > 0:
-		return errors.New("--select does not go with --all")
+	case c.All && (len(c.Select) > 0 || c.Limit != nil || c.Offset > 0):
+		return errors.New("--select, --limit and --offset do not go with --all")
 	}
 	return nil
 }
@@ -48,12 +49,15 @@ func (c *healthCommand) Run(ctx context.Context, s *session) error {
 	}
 	findings, err := host.Collect(inspection.Rows(ctx))
 	for _, finding := range findings {
-		printFinding(s, finding)
+		printFinding(s, finding, c.Table)
 	}
 	return err
 }
 
-func printFinding(s *session, finding host.Row) {
+// plainWord is what a shell passes on as it is.
+var plainWord = regexp.MustCompile(`^[\w./][\w./:=@+-]*$`)
+
+func printFinding(s *session, finding host.Row, table string) {
 	const indent = "        "
 	s.line("%-7s %s", finding.Get("severity"), finding.Get("check"))
 	s.sentence(indent, indent+"%s", finding.Get("evidence"))
@@ -65,6 +69,9 @@ func printFinding(s *session, finding host.Row) {
 	}
 	// A command is left on one line, so that it can be pasted.
 	if remedy, _ := finding.Get("remedy").(string); strings.HasPrefix(remedy, "Run: ") {
+		if s.sources.Catalog == "" && plainWord.MatchString(table) {
+			remedy = strings.Replace(remedy, "TABLE", table, 1)
+		}
 		s.line(indent+"%s", remedy)
 	} else if remedy != "" {
 		s.sentence(indent, indent+"%s", remedy)
@@ -73,11 +80,12 @@ func printFinding(s *session, finding host.Row) {
 
 var severities = []string{"ok", "low", "medium", "high"}
 
-// gravest returns the highest severity among findings.
+// gravest returns the highest severity among findings, or "" if a filter left none.
 func gravest(findings []host.Row) string {
-	rank := 0
-	for _, finding := range findings {
-		rank = max(rank, slices.Index(severities, valueText(finding.Get("severity"))))
+	for _, severity := range slices.Backward(severities) {
+		if slices.ContainsFunc(findings, func(finding host.Row) bool { return finding.Get("severity") == severity }) {
+			return severity
+		}
 	}
-	return severities[rank]
+	return ""
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -21,7 +22,10 @@ type tableHealth struct {
 	Findings  []host.Row `json:"findings,omitzero"`
 }
 
-const outcomeChecked = "checked"
+const (
+	outcomeChecked = "checked"
+	filteredOut    = "no finding matches"
+)
 
 func (t tableHealth) MarshalJSON() ([]byte, error) {
 	type plain tableHealth
@@ -73,7 +77,7 @@ func printAllHealth(s *session, tables iter.Seq2[tableHealth, error], start time
 		if err != nil {
 			return err
 		}
-		state := table.Severity
+		state := cmp.Or(table.Severity, filteredOut)
 		if table.Outcome == outcomeFailed {
 			state = outcomeFailed
 		}
@@ -81,12 +85,12 @@ func printAllHealth(s *session, tables iter.Seq2[tableHealth, error], start time
 		total++
 	}
 	out, parts := s.grid(paths("TABLE"), left("SEVERITY"), prose("FINDINGS")), []string{plural(total, "table")}
-	for _, state := range slices.Backward(append(slices.Clone(severities), outcomeFailed)) {
+	for _, state := range slices.Backward(slices.Concat([]string{filteredOut}, severities, []string{outcomeFailed})) {
 		if len(byState[state]) > 0 {
 			parts = append(parts, state+": "+count(len(byState[state])))
 		}
 		for _, cells := range byState[state] {
-			if state != "ok" {
+			if state != "ok" && state != filteredOut {
 				out.row(cells...)
 			}
 		}

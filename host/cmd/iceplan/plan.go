@@ -20,6 +20,7 @@ type planCommand struct {
 	Limit           *uint64 `placeholder:"ROWS" help:"Stop once the files are proven to hold this many rows that match."`
 	Stats           bool    `help:"Include each file's column statistics."`
 	IgnoreResiduals bool    `help:"Give every task a residual filter of true."`
+	SQL             bool    `name:"sql" help:"Give each residual as SQL too, and follow SQL's rules for nulls and NaN."`
 	PositionDeletes bool    `help:"Plan the position delete files, and not the data files."`
 
 	Groups      bool     `group:"Groups" help:"Split the files, and pack them into groups for readers."`
@@ -122,6 +123,7 @@ type scanner[S, T any] interface {
 	Select(...string) S
 	IncludeColumnStats(...string) S
 	IgnoreResiduals() S
+	IncludeSQL() S
 	MinRowsRequested(int64) S
 	GroupByPartition(...string) S
 	ReadablePartitions() S
@@ -141,6 +143,9 @@ func refine[S scanner[S, T], T any](scan S, c *planCommand) S {
 	}
 	if c.Stats {
 		scan = scan.IncludeColumnStats()
+	}
+	if c.SQL {
+		scan = scan.IncludeSQL()
 	}
 	if c.IgnoreResiduals {
 		scan = scan.IgnoreResiduals()

@@ -15,8 +15,12 @@ func (p *planPrinter) taskSheet(titles ...string) *sheet {
 	if p.command.RowDeletes {
 		titles = append(titles, "added_delete_file_count")
 	}
-	return p.sheet(append(titles, "file_path", "file_format", "spec_id", "partition", "record_count", "file_size_in_bytes",
-		"start", "length", "delete_file_count", "residual_filter")...)
+	titles = append(titles, "file_path", "file_format", "spec_id", "partition", "record_count", "file_size_in_bytes",
+		"start", "length", "delete_file_count", "residual_filter")
+	if p.command.SQL {
+		titles = append(titles, "residual_sql")
+	}
+	return p.sheet(titles...)
 }
 
 func (p *planPrinter) taskValues(task host.ScanTask) (values []any) {
@@ -28,8 +32,12 @@ func (p *planPrinter) taskValues(task host.ScanTask) (values []any) {
 	}
 	content := task.Content()
 	file := content.File
-	return append(values, file.Path, file.Format, int64(file.SpecID), p.partition(file), file.RecordCount, file.FileSizeInBytes,
+	values = append(values, file.Path, file.Format, int64(file.SpecID), p.partition(file), file.RecordCount, file.FileSizeInBytes,
 		content.Start, content.Length, int64(deleteCount(task)), content.Residual.String())
+	if p.command.SQL {
+		values = append(values, content.Residual.SQL())
+	}
+	return values
 }
 
 func printTasksCSV[T host.ScanTask](p *planPrinter, tasks iter.Seq2[T, error]) error {

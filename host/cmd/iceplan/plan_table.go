@@ -91,6 +91,9 @@ func (p *planPrinter) task(task host.ScanTask, records int64, cells ...string) e
 	}
 	cells = append(cells, byteSize(content.Length), count(records), count(deleteCount(task)), cmp.Or(p.partition(content.File), "-"), content.File.Path)
 	p.rows.row(cells...)
+	if p.command.SQL {
+		p.rows.detail("WHERE " + content.Residual.SQL())
+	}
 	if content.File.Stats != nil {
 		p.stats(content.File.Stats)
 	}

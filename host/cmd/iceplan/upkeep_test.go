@@ -64,6 +64,9 @@ func TestHealthOfEveryTable(t *testing.T) {
 	assert.Regexp(t, `(?s)broken +failed\n.*busy +medium +overlapping-manifests \(12\).*\n3 tables; failed: 1; medium: 1; ok: 1 `, stdout)
 	assert.NotContains(t, stdout, "quiet")
 
+	_, stdout, _ = iceplan(t.Context(), "health", "--all", root, "--filter", "severity = 'high'")
+	assert.Contains(t, stdout, "3 tables; failed: 1; no finding matches: 2 ")
+
 	_, stdout, _ = iceplan(t.Context(), append(args, "--format=csv")...)
 	assert.Contains(t, stdout, "busy,checked,small-files,medium,48,48,")
 	assert.Regexp(t, `broken,failed,,,,,,,.*m-0\.avro`, stdout)
@@ -75,9 +78,7 @@ func TestTheRemedyOfHealthRunsAndWorks(t *testing.T) {
 	_, remedy, found := strings.Cut(strings.Join(succeed(t, args...), "\n"), "Run: iceplan ")
 	require.True(t, found)
 	remedy, _, _ = strings.Cut(remedy, "\n")
-	words := strings.Fields(remedy)
-	words[1] = table
-	succeed(t, append(words, "--record-opened-path")...)
+	succeed(t, append(strings.Fields(remedy), "--record-opened-path")...)
 	assert.Equal(t, []string{"[]"}, succeed(t, append(args, "--format=json")...))
 }
 

@@ -2,10 +2,13 @@
 package diff
 
 import (
+	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/iceplan/iceplan/abi"
+	"github.com/iceplan/iceplan/planner/internal/fault"
 	"github.com/iceplan/iceplan/planner/internal/manifests"
 	"github.com/iceplan/iceplan/planner/internal/metadata"
 	"github.com/iceplan/iceplan/planner/internal/partition"
@@ -44,7 +47,22 @@ func Between(table *tables.Table, from, to string) (_ *Diff, err error) {
 	} else {
 		d.From, err = d.resolve(from)
 	}
+	if from == "" && to == "" {
+		d.warnOfAJump()
+	}
 	return d, err
+}
+
+// warnOfAJump speaks up if the table did not come to its current snapshot by that snapshot's own commit.
+func (d *Diff) warnOfAJump() {
+	history, err := d.History(d.Skimmed)
+	if err != nil || len(history) < 2 || d.To.Snapshot == nil {
+		return
+	}
+	before := history[len(history)-2].SnapshotID
+	if line, err := d.lineOf(d.To.Snapshot); err == nil && d.HasSnapshot(before) && !slices.Contains(line, before) {
+		d.Host.Warn("the table was last rolled back or replaced, which this does not show; compare from snapshot %d, which was current before, to see that", before)
+	}
 }
 
 func (d *Diff) resolve(name string) (s State, err error) {
@@ -52,7 +70,9 @@ func (d *Diff) resolve(name string) (s State, err error) {
 	if choice.Op == abi.RefineAsOfTime && d.PrecedesAllSnapshots(name) {
 		return State{}, nil
 	}
-	if err := selector.Apply(choice); err != nil {
+	if err := selector.Apply(choice); errors.Is(err, abi.CodeInvalidArgument) && choice.Op != abi.RefineAsOfTime {
+		return s, fault.Argument("%v; a time is written as 2024-01-15 or 2024-01-15 10:30", err)
+	} else if err != nil {
 		return s, err
 	}
 	s.Snapshot, err = selector.Snapshot()

@@ -13,7 +13,7 @@ import (
 // Inclusive returns a filter on the spec's tuples that passes every partition
 // which may hold a row that matches e. e must be free of NOT.
 func Inclusive(e *Expr, spec *partition.Spec) *Expr {
-	return e.replace(func(leaf *Expr) *Expr {
+	return e.Replace(func(leaf *Expr) *Expr {
 		var parts []*Expr
 		for _, p := range projections(leaf.Predicate, spec) {
 			parts = append(parts, p.inclusive(leaf.Op))

@@ -66,7 +66,7 @@ func (d decidable) decide(tuple []types.Value) byte {
 // For returns the filter with its decided predicates folded away.
 func (r *Residuals) For(verdicts Verdicts) *Expr {
 	next := 0
-	return r.filter.replace(func(leaf *Expr) *Expr {
+	return r.filter.Replace(func(leaf *Expr) *Expr {
 		if next == len(r.decidable) || r.decidable[next].predicate != leaf.Predicate {
 			return leaf
 		}

@@ -140,31 +140,34 @@ func (t *Tree[P]) operands() iter.Seq[*Tree[P]] {
 }
 
 // Predicates returns the leaves of a bound tree, from left to right.
-func (t *Tree[P]) Predicates() []*P { return t.appendPredicates(nil) }
-
-func (t *Tree[P]) appendPredicates(dst []*P) []*P {
-	if t.Predicate != nil {
-		return append(dst, t.Predicate)
-	}
-	for _, child := range t.Children {
-		dst = child.appendPredicates(dst)
-	}
-	return dst
+func (t *Tree[P]) Predicates() (all []*P) {
+	t.EachLeaf(func(leaf *Tree[P]) { all = append(all, leaf.Predicate) })
+	return all
 }
 
-// replace returns the tree with each predicate replaced, and constants folded.
-func (t *Tree[P]) replace(with func(leaf *Tree[P]) *Tree[P]) *Tree[P] {
+// EachLeaf visits the predicates in the order that [Tree.Replace] does.
+func (t *Tree[P]) EachLeaf(visit func(leaf *Tree[P])) {
+	if t.Predicate != nil {
+		visit(t)
+	}
+	for _, child := range t.Children {
+		child.EachLeaf(visit)
+	}
+}
+
+// Replace returns the tree with each predicate replaced, and constants folded.
+func (t *Tree[P]) Replace(with func(leaf *Tree[P]) *Tree[P]) *Tree[P] {
 	switch {
 	case t.Predicate != nil:
 		return with(t)
 	case t.Op == Not:
-		return not(t.Children[0].replace(with))
+		return not(t.Children[0].Replace(with))
 	case t.Op.isConstant():
 		return t
 	}
 	children := make([]*Tree[P], len(t.Children))
 	for i, child := range t.Children {
-		children[i] = child.replace(with)
+		children[i] = child.Replace(with)
 	}
 	return join(t.Op, children...)
 }

@@ -60,7 +60,7 @@ func (s *survey) deleteBuildUp() *Finding {
 	if f.Count == 0 {
 		f.Evidence = "No delete file applies to any data file."
 	}
-	f.Remedy = "Rewrite the data files that have deletes with an engine: rewrite_data_files with delete-file-threshold in Spark, or optimize in Trino."
+	f.Remedy = "Rewrite the data files that have deletes with an engine: rewrite_data_files with delete-file-threshold and remove-dangling-deletes in Spark, or optimize in Trino."
 	f.Worst = s.worstPartitions(func(u *usage) int64 { return u.deleteFiles })
 	return f
 }

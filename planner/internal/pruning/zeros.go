@@ -25,7 +25,6 @@ func widest(e *expressions.Expr) *expressions.Expr {
 func equateZeros(e *expressions.Expr, ops ...expressions.Op) *expressions.Expr {
 	return substitute(e, func(leaf *expressions.Expr) *expressions.Expr {
 		p := *leaf.Predicate
-		isZero := func(v types.Value) bool { return v.Real() == 0 }
 		if !slices.Contains(ops, p.Op) || !p.Term.Type.Kind.IsFloat() || !slices.ContainsFunc(p.Values, isZero) {
 			return leaf
 		}
@@ -45,6 +44,8 @@ func equateZeros(e *expressions.Expr, ops ...expressions.Op) *expressions.Expr {
 		return &expressions.Expr{Op: p.Op, Predicate: &p}
 	})
 }
+
+func isZero(v types.Value) bool { return v.Real() == 0 }
 
 // substitute replaces the predicates of a filter that is free of NOT, and folds
 // constants. It returns the filter itself if with changes none.

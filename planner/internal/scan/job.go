@@ -19,7 +19,7 @@ type job struct {
 	specs   partition.Specs
 	filter  *expressions.Expr
 	deletes deletes.List
-	// sqlFilter is the filter under SQL's rules for nulls. It is set where rows are counted.
+	// sqlFilter is the filter under SQL's rules for nulls. It is set where rows are counted, and for SQL residuals.
 	sqlFilter  *expressions.Expr
 	aggregates []aggregates.Aggregate
 }
@@ -34,6 +34,7 @@ type settings struct {
 	Filters         []string             `json:"filters"`
 	CaseSensitive   bool                 `json:"case-sensitive"`
 	IgnoreResiduals bool                 `json:"ignore-residuals"`
+	SQL             bool                 `json:"sql"`
 	Readable        bool                 `json:"readable"`
 	OpaqueTerms     bool                 `json:"opaque-terms"`
 	Clock           expressions.Clock    `json:"clock"`
@@ -111,14 +112,21 @@ func decodeJob(host *steps.Host, context []byte) (j *job, err error) {
 // bind reads the job's filters and aggregates.
 func (j *job) bind(host *steps.Host, options expressions.Options) (err error) {
 	aggregating := j.Output == abi.OutputAggregates
-	options.SQL = aggregating
+	options.SQL = aggregating || j.SQL
 	if j.filter, err = expressions.Bind(host, j.schema, options, j.Filters...); err != nil {
 		return err
+	}
+	if j.SQL {
+		if err := expressions.CheckSQL(j.filter); err != nil {
+			return err
+		}
 	}
 	switch {
 	case aggregating:
 		j.sqlFilter = expressions.SQL(j.filter)
 		j.aggregates, err = aggregates.Parse(j.Aggregates, j.schema, j.CaseSensitive, host.Work)
+	case j.SQL:
+		j.sqlFilter = expressions.SQL(j.filter)
 	case j.Limited:
 		// Tasks and residuals stay those of the whole plan, so only the count follows SQL.
 		options.SQL, options.Quiet = true, true
@@ -132,7 +140,7 @@ func (j *job) bind(host *steps.Host, options expressions.Options) (err error) {
 // newPruner returns the test of what the job must read.
 func (j *job) newPruner(host *steps.Host) *pruning.Pruner {
 	switch {
-	case j.Output != abi.OutputAggregates:
+	case j.Output != abi.OutputAggregates && !j.SQL:
 		return pruning.New(j.filter, host.Work)
 	case len(j.Reached) == 0:
 		return pruning.NewStrict(j.sqlFilter, host.Work).Pruner()

@@ -45,6 +45,10 @@ func Plan(table *tables.Table, request abi.PlanRequest) (result abi.PlanResult, 
 	if p.scan, err = replay(table, request.Scan, request.Refinements); err != nil {
 		return result, err
 	}
+	if request.Output == abi.OutputMatches {
+		result.Matches, err = p.matchRows(request)
+		return result, err
+	}
 	if err := p.prepare(request); err != nil || p.job.Output == abi.OutputScan {
 		return result, err
 	}
@@ -128,6 +132,7 @@ func (p *planner) prepare(request abi.PlanRequest) (err error) {
 		Kind:             p.kind, Output: cmp.Or(request.Output, abi.OutputFiles), Incremental: p.span != nil,
 		Filters: p.filters, CaseSensitive: !p.ignoreCase, IgnoreResiduals: p.ignoreResiduals, Strictness: p.strictness(),
 		Readable:    p.readable,
+		SQL:         p.includeSQL,
 		RowDeletes:  p.rowDeletes,
 		OpaqueTerms: strings.EqualFold(p.options[opaqueTermsOption], "true"),
 		SkipLimit:   *cmp.Or(request.SkipLimit, new(int64(math.MaxInt64))),
@@ -169,6 +174,9 @@ func (p *planner) prepare(request abi.PlanRequest) (err error) {
 	description := abi.Scan{
 		Schema: p.columns.ToABI(), Filter: expressions.ToABI(p.job.filter, p.host.Work), CaseSensitive: !p.ignoreCase,
 		SplitSize: split.TargetSize, SplitLookback: split.Lookback, SplitOpenFileCost: split.OpenFileCost,
+	}
+	if p.job.SQL {
+		description.Filter.SQL = expressions.ToSQL(p.job.sqlFilter, schema, p.host.Work)
 	}
 	if p.end != nil {
 		description.Snapshot = &p.end.Snapshot

@@ -36,6 +36,7 @@ type scan struct {
 	ignoreCase      bool
 	ignoreResiduals bool
 	readable        bool
+	includeSQL      bool
 	rowDeletes      bool
 	allStats        bool
 	statsNames      []string
@@ -79,6 +80,8 @@ func (s *scan) refine(r abi.Refinement) error {
 		s.allStats, s.statsNames = len(r.Names) == 0, r.Names
 	case abi.RefineIgnoreResiduals:
 		s.ignoreResiduals = true
+	case abi.RefineIncludeSQL:
+		s.includeSQL = true
 	case abi.RefineReadablePartitions:
 		s.readable = true
 	case abi.RefineRowDeletes:

@@ -4,7 +4,6 @@ import (
 	"github.com/iceplan/iceplan/abi"
 	"github.com/iceplan/iceplan/planner/internal/aggregates"
 	"github.com/iceplan/iceplan/planner/internal/deletes"
-	"github.com/iceplan/iceplan/planner/internal/expressions"
 	"github.com/iceplan/iceplan/planner/internal/fault"
 	"github.com/iceplan/iceplan/planner/internal/index"
 	"github.com/iceplan/iceplan/planner/internal/manifests"
@@ -60,11 +59,6 @@ type partitionPlan struct {
 	deletes           *deletes.Partition
 	strict            pruning.Residual
 	group             *aggregates.Group
-}
-
-type specResiduals struct {
-	*expressions.Residuals
-	indexes map[expressions.Verdicts]int
 }
 
 func newWorker(host *steps.Host, reader *manifests.Reader, j *job, partial func([]byte) error) *worker {
@@ -286,24 +280,4 @@ func (w *worker) complete(p *partitionPlan) {
 	} else if w.Output != abi.OutputExplanation {
 		p.residual = w.residualOf(p.tuple)
 	}
-}
-
-// residualOf returns the index of a partition's residual, sending it if it is new.
-func (w *worker) residualOf(t partition.Tuple) int {
-	r := w.residuals[t.Spec]
-	if r == nil {
-		filter := w.filter
-		// The filter is about the table's rows, which a position delete file lacks.
-		if w.IgnoreResiduals || w.Kind == abi.ScanPositionDeletes {
-			filter = expressions.Constant(true)
-		}
-		r = &specResiduals{expressions.NewResiduals(filter, t.Spec), map[expressions.Verdicts]int{}}
-		w.residuals[t.Spec] = r
-	}
-	verdicts := r.Decide(t.Values)
-	w.host.Work(200 * len(verdicts))
-	if _, sent := r.indexes[verdicts]; !sent {
-		r.indexes[verdicts] = w.batch.AddResidual(expressions.ToABI(r.For(verdicts), w.host.Work))
-	}
-	return r.indexes[verdicts]
 }

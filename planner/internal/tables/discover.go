@@ -92,6 +92,8 @@ func (p *prober) latest() (string, error) {
 		return "", cmp.Or(p.refusal, fault.In(p.dir+"/"+HintFile, missing))
 	case name == "":
 		return "", nil
+	case hinted == "" && isAhead(hint, name):
+		p.host.Warn("%s/%s names version %s, which does not exist, so the older %s was opened", p.dir, HintFile, hint, name)
 	case hinted != "" && name != Base(hinted):
 		p.host.Warn("%s/%s names %s, but %s is newer and was opened", p.dir, HintFile, Base(hinted), name)
 	}

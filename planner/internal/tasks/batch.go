@@ -18,7 +18,7 @@ type Batch struct {
 
 // AddResidual returns the index by which tasks refer to a residual.
 func (b *Batch) AddResidual(e abi.Expression) int {
-	b.new, b.size = append(b.new, e), b.size+len(e.JSON)+len(e.Text)
+	b.new, b.size = append(b.new, e), b.size+len(e.JSON)+len(e.Text)+len(e.SQL)
 	return b.sent + len(b.new) - 1
 }
 
@@ -56,8 +56,6 @@ func (b *Batch) Restart() {
 // AppendTo implements [abi.Appender].
 func (b *Batch) AppendTo(dst []byte) []byte {
 	dst = abi.AppendInt(abi.AppendArray(dst, abi.BatchLen), int64(b.sent))
-	dst = abi.AppendList(dst, b.new, func(dst []byte, e abi.Expression) []byte {
-		return abi.AppendString(abi.AppendString(abi.AppendArray(dst, 2), e.JSON), e.Text)
-	})
+	dst = abi.AppendList(dst, b.new, func(dst []byte, e abi.Expression) []byte { return e.AppendTo(dst) })
 	return b.items.AppendTo(dst)
 }

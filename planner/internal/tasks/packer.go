@@ -66,8 +66,8 @@ func (p *Packer) AddBatch(r *abi.Reader) error {
 }
 
 func (p *Packer) intern(r *abi.Reader) int {
-	r.Array()
-	e := abi.Expression{JSON: r.Str(), Text: r.Str()}
+	var e abi.Expression
+	e.ParseFrom(r)
 	if _, ok := p.interned[e]; !ok {
 		p.interned[e] = p.out.AddResidual(e)
 	}

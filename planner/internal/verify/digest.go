@@ -28,6 +28,8 @@ type digest struct {
 	contents    tables.Contents
 	summarizer  *manifests.Summarizer
 	minSequence int64
+	// stranger is a snapshot that added one of its files, and is not the one that added the manifest.
+	stranger manifests.Long
 
 	// files are the live ones. Their place here is their position.
 	files   []file
@@ -134,7 +136,7 @@ func (v *verifier) read(files []*manifests.File) error {
 		Counted: func(m *manifests.File, found manifests.Counts) {
 			read := end(m)
 			read.whole, read.counts = true, found
-			v.tally.manifests, v.tally.entries = v.tally.manifests+1, v.tally.entries+found.Live()
+			v.tally.manifests++
 		},
 		Failed: func(m *manifests.File, err error) error {
 			read := end(m)
@@ -195,6 +197,9 @@ func (d *digester) checkEntry(e *manifests.Entry) {
 	}
 	if n := e.FileSequenceNumber(); n.Set && (n.N > added || n.N < sequence.N) {
 		d.note(e, Harmless, kindSequence, "%s has the file sequence number %d, with a data sequence number of %d in a manifest of %d", n.N, sequence.N, added)
+	}
+	if id := e.SnapshotID(); e.Status == manifests.Added && id != e.Manifest.AddedSnapshotID {
+		d.stranger = manifests.Some(id)
 	}
 	if e.FileSize() < 0 {
 		d.note(e, Damage, kindEntry, "%s has a negative size")

@@ -42,6 +42,12 @@ func (v *verifier) checkManifest(m *manifests.File, d *digest) {
 		v.reportFailure(d.failure)
 		return
 	}
+	// Writers get either of these wrong, but a manifest with both is not the one that was listed.
+	if d.stranger.Set && !v.HasSnapshot(d.stranger.N) && d.counts.Length != m.Length {
+		v.report(problem(Damage, kindForeign, m.Location, "it is not the file that was listed: it has %d bytes and not %d, and its files were added by snapshot %d and not %d",
+			d.counts.Length, m.Length, d.stranger.N, m.AddedSnapshotID))
+		return
+	}
 	for _, p := range d.problems {
 		v.report(p.describe())
 	}

@@ -30,6 +30,7 @@ const (
 	kindMissing     = "missing"
 	kindUnreadable  = "unreadable"
 	kindCut         = "cut"
+	kindForeign     = "foreign"
 	kindCounts      = "counts"
 	kindTotals      = "totals"
 	kindEntry       = "entry"

@@ -1,6 +1,8 @@
 package verify
 
 import (
+	"slices"
+
 	"github.com/iceplan/iceplan/planner/internal/manifests"
 	"github.com/iceplan/iceplan/planner/internal/tables"
 )
@@ -44,9 +46,23 @@ func (v *verifier) checkTotals(files []*manifests.File, digests []*digest) {
 		}
 		differing = append(differing, p)
 	}
+	if v.lacksOwnManifests(files) {
+		v.report(problem(Damage, kindForeign, v.ListLocation(s), "snapshot %d added files, but the list has no manifest of that snapshot, so it seems to be another's", s.ID))
+		return
+	}
 	for _, p := range differing {
 		v.report(p)
 	}
+}
+
+func (v *verifier) lacksOwnManifests(files []*manifests.File) bool {
+	s, added := v.snapshot, int64(0)
+	for _, total := range fileTotals {
+		added += tables.Total(s, total.added).N
+	}
+	return added > 0 && !slices.ContainsFunc(files, func(m *manifests.File) bool {
+		return m.AddedSnapshotID == s.ID || m.SequenceNumber > 0 && m.SequenceNumber == s.SequenceNumber
+	})
 }
 
 // explainShortfall decides whether files were lost, or a total is just too high.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/iceplan/iceplan/planner/internal/fault"
 	"github.com/iceplan/iceplan/planner/internal/metadata"
 	"github.com/iceplan/iceplan/planner/internal/phrase"
 	"github.com/iceplan/iceplan/planner/internal/tables"
@@ -11,8 +12,8 @@ import (
 
 // tally counts what was read and what was reported.
 type tally struct {
-	manifests, entries int64
-	bySeverity         map[Severity]int64
+	manifests  int64
+	bySeverity map[Severity]int64
 }
 
 // verdict sums up a run. head is the selected snapshot, and nil in an empty table.
@@ -33,13 +34,15 @@ func (v *verifier) verdict(head *metadata.Snapshot, isBranchHead bool) Problem {
 		say("Found no damage.")
 	}
 	if head != nil {
-		state, whole := v.states[head.ID], v.newestWhole(head)
+		state, whole := v.states[head.ID], v.newestWhole(head.ID)
 		if whole != nil {
 			verdict.SnapshotID = &whole.ID
 		}
 		verdict.RecountMends = state.damaged && !state.unmendable && !state.unread && isBranchHead
 		switch {
 		case verdict.Severity != Damage:
+		case !state.damaged && whole != nil:
+			say("Snapshot %d itself is whole.", head.ID)
 		case whole == nil:
 			say("No snapshot in the history of %d is known to be whole.", head.ID)
 		default:
@@ -51,28 +54,43 @@ func (v *verifier) verdict(head *metadata.Snapshot, isBranchHead bool) Problem {
 			say("A rewrite with --recount would not mend snapshot %d.", head.ID)
 		}
 	}
-	verdict.Message = strings.Join(sentences, " ")
+	verdict.Message = strings.Join(append(sentences, v.damagedRefs(head)...), " ")
 	return verdict
 }
 
 func (v *verifier) coverage() string {
-	text := fmt.Sprintf("Read %s, with %s and %s", phrase.Plural(len(v.states), "snapshot"),
-		phrase.Plural(v.tally.manifests, "manifest"), phrase.Plural(v.tally.entries, "live file"))
+	text := "Read " + phrase.Plural(len(v.states), "snapshot") + " and " + phrase.Plural(v.tally.manifests, "manifest")
 	if !v.DataFiles {
-		return text + ", and did not look for the files themselves."
+		return text + ", and did not look for the data and delete files."
 	}
-	return text + fmt.Sprintf(", and looked for %s of the files.", phrase.Count(v.probes.answered))
+	return text + ", and looked for " + phrase.Plural(v.probes.answered, "data or delete file") + "."
+}
+
+// damagedRefs says how far back each damaged branch or tag is whole. The chosen snapshot has its own sentence.
+func (v *verifier) damagedRefs(head *metadata.Snapshot) (sentences []string) {
+	const most = 10
+	for _, ref := range v.Refs {
+		if !v.AllSnapshots || !v.states[ref.SnapshotID].damaged || head != nil && ref.SnapshotID == head.ID || len(sentences) == most {
+			continue
+		}
+		whole := "none of its history is known to be whole"
+		if s := v.newestWhole(ref.SnapshotID); s != nil {
+			whole = fmt.Sprintf("its newest whole snapshot is %d", s.ID)
+		}
+		sentences = append(sentences, fmt.Sprintf("The %s %s is damaged, and %s.", ref.Type, fault.Quote(ref.Name), whole))
+	}
+	return sentences
 }
 
 // newestWhole returns the first of a snapshot and its ancestors that shows no damage, or nil.
-func (v *verifier) newestWhole(head *metadata.Snapshot) *metadata.Snapshot {
-	if state := v.states[head.ID]; !state.damaged && state.unread {
+func (v *verifier) newestWhole(head int64) *metadata.Snapshot {
+	if state := v.states[head]; !state.damaged && state.unread {
 		return nil // It may well be whole.
 	}
 	v.quiet = true
-	line, err := v.Ancestors(head.ID)
+	line, err := v.Ancestors(head)
 	if err != nil {
-		line = []int64{head.ID} // Its history is among the problems.
+		line = []int64{head} // Its history is among the problems.
 	}
 	for i, id := range line {
 		if state := v.stateOf(id); v.failure != nil {

@@ -71,6 +71,10 @@ func Run(table *tables.Table, selector *tables.Selector, options Options, emit f
 		Table: table, Options: options, specs: table.Specs(table.CurrentSchema), emit: emit,
 		conflicts: map[conflict]bool{}, states: map[int64]state{}, reported: deletes.PathSet{}, tally: tally{bySeverity: map[Severity]int64{}},
 	}
+	if lost := table.LostVersion(); lost != "" {
+		v.report(problem(Damage, kindMissing, lost, "%s names it, but it does not exist, so a commit is lost and the older %s was verified",
+			tables.HintFile, tables.Base(table.Source.MetadataLocation)))
+	}
 	if head != nil {
 		v.examine(head)
 	}

@@ -24,8 +24,8 @@ class ResolvedScan:
 
 
 def decode_scan(body: Body) -> ResolvedScan:
-    json, text, *_ = body["filter"]
-    ours = {"filter": {"json": json, "text": text}, "target-split-size": body.get("split-size")}
+    forms = dict(zip(("json", "text", "sql"), body["filter"], strict=False))
+    ours = {"filter": forms, "target-split-size": body.get("split-size")}
     return decode(ResolvedScan, {**body, **ours})
 
 

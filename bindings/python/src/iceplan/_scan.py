@@ -3,7 +3,7 @@
 import copy
 import dataclasses
 import time
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from typing import Any, Generic, Self
 
 from iceplan._aggregate import Answer, decode_answer
@@ -11,6 +11,7 @@ from iceplan._builder import Builder, SnapshotChoice, filter_value
 from iceplan._call import Call, Fork
 from iceplan._metadata import Schema, Snapshot
 from iceplan._reports import Explanation, ResolvedScan, ScanReport, decode_scan
+from iceplan._rows import rows_json
 from iceplan._tasks import Decoder, FileScanTask, Task, TaskGroup
 from iceplan._threads import local_fork
 from iceplan._version import Versioned
@@ -53,6 +54,14 @@ class Scan(Builder, Generic[Task]):
     def include_column_stats(self, *columns: str) -> Self:
         """Fill `ContentFile.stats` for the given columns, or for all."""
         return self._refine("include-column-stats", names=columns)
+
+    def include_sql(self) -> Self:
+        """Give the scan's filter and each residual a form in SQL, as `sql`.
+
+        The plan then follows SQL's rules for nulls and NaN, so a reader that applies only the
+        residuals gets an engine's rows.
+        """
+        return self._refine("include-sql")
 
     def ignore_residuals(self) -> Self:
         """Prune by the filter as usual, but give every task a residual of true."""
@@ -143,6 +152,19 @@ class Scan(Builder, Generic[Task]):
                     skips.extend(call.deliver(step.body()))
         explanation = decode(Explanation, {**last["done"].body()["explanation"], "skips": skips})
         return dataclasses.replace(explanation, scan=decode_scan(last["scan"].body()))
+
+    def match_rows(
+        self, expression: Expression | str, rows: Iterable[Mapping[str, object]]
+    ) -> list[bool]:
+        """Say which rows pass a filter, such as a task's residual, by SQL's rules.
+
+        It is for a reader that has no query engine. A row holds the filter's columns by the scan's
+        names for them. Its values are those that the builders in `filters` take, and None.
+        """
+        request = {"row_filter": filter_value(expression), "rows": rows_json(rows)}
+        with self._version.call("plan") as call:
+            *_, done = self._set(output="matches", **request)._steps(call)
+        return list((done.body() or {}).get("matches", ()))
 
     def _plan(self, output: str, fork: Fork | None = None) -> Generator[Any, None, None]:
         decoder = Decoder()

@@ -147,7 +147,7 @@ class Decoder:
         if step.kind not in ("tasks", "groups"):
             return ()
         first, residuals, items, *_ = step.body()
-        self._residuals[first:] = [Expression(*it[:2]) for it in residuals or ()]
+        self._residuals[first:] = [Expression(*it[:3]) for it in residuals or ()]
         return list(map(self._task if step.kind == "tasks" else self._group, items or ()))
 
     def _group(self, raw: Sequence[Any]) -> TaskGroup[ContentScanTask]:

@@ -27,6 +27,8 @@ class Expression:
     json: str
     """For a filter from a plan, this is the REST catalog's form."""
     text: str = field(default="", compare=False)
+    sql: str = field(default="", compare=False)
+    """A condition for a WHERE clause, if the filter came from a plan with `include_sql`."""
 
     @property
     def is_always_true(self) -> bool:
