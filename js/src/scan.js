@@ -237,7 +237,7 @@ export class Scan {
    * Says which rows pass a filter, such as a task's residual, by SQL's rules. It is for a reader that has
    * no query engine.
    *
-   * @param {Expression | string} filter
+   * @param {Filter} filter
    * @param {import("./inspection.js").Row[]} rows Each holds the filter's columns, by the scan's names for
    *   them. Values are as in a task's partition.
    * @param {CallOptions} [options]

@@ -16,6 +16,12 @@ export declare class Expression {
      * @readonly
      */
     readonly text: string;
+    /**
+     * The filter as a condition for a WHERE clause, if it came from a plan with `includeSql`.
+     *
+     * @readonly
+     */
+    readonly sql: string;
     /** Whether this is the constant true. A task with such a residual needs no filtering. */
     get isAlwaysTrue(): boolean;
     /** Returns the text if there is one, and otherwise the JSON. */

@@ -45,6 +45,11 @@ export declare class Scan<Task extends ScanTask = ScanTask> {
      * @param {string[]} columns
      */
     includeColumnStats(...columns: string[]): this;
+    /**
+     * Gives the scan's filter and each residual a form in SQL, as `sql`. The plan then follows SQL's rules
+     * for nulls and NaN, so a reader that applies only the residuals gets an engine's rows.
+     */
+    includeSql(): this;
     /** Prunes by the filter as usual, but gives every task a residual of true. */
     ignoreResiduals(): this;
     /**
@@ -115,6 +120,17 @@ export declare class Scan<Task extends ScanTask = ScanTask> {
     explain({ maxSkips, ...options }?: CallOptions & {
         maxSkips?: number;
     }): Promise<Explanation>;
+    /**
+     * Says which rows pass a filter, such as a task's residual, by SQL's rules. It is for a reader that has
+     * no query engine.
+     *
+     * @param {Filter} filter
+     * @param {import("./inspection.js").Row[]} rows Each holds the filter's columns, by the scan's names for
+     *   them. Values are as in a task's partition.
+     * @param {CallOptions} [options]
+     * @returns {Promise<boolean[]>}
+     */
+    matchRows(filter: Filter, rows: import("./inspection.js").Row[], options?: CallOptions): Promise<boolean[]>;
     /**
      * Checks the scan without planning it.
      *
