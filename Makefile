@@ -15,8 +15,10 @@ GO_TEST := go test -vet=off -tags $(TAGS)
 LINT_VERSION := v2.15.0
 LINT := .cache/golangci-lint-$(LINT_VERSION)/golangci-lint
 NODE_MODULES := node_modules/.package-lock.json
+VIEWER_ASSETS := host/cmd/iceplan/internal/viewer/site
+BUILD_VIEWER := NODE_ENV=production npx vite build js/viewer --mode served --logLevel warn
 
-.PHONY: help build demo viewer test wasm check-wasm without-reloop promises lint race conformance engines integration packages bench
+.PHONY: help build demo viewer viewer-assets check-viewer test wasm check-wasm without-reloop promises lint race conformance engines integration packages bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-15s %s\n", $$1, $$2 }' Makefile
@@ -31,6 +33,13 @@ demo: ## Write bin/iceplan-lite, without cloud stores and SQL catalogs, and plan
 
 viewer: $(NODE_MODULES) ## Serve the metadata viewer
 	npm run viewer
+
+viewer-assets: $(NODE_MODULES) ## Rebuild the viewer that iceplan view serves
+	$(BUILD_VIEWER)
+
+check-viewer: $(NODE_MODULES) ## Check that those files equal a rebuild
+	$(BUILD_VIEWER) --outDir $(abspath .cache/rebuilt-viewer)
+	@diff -rq .cache/rebuilt-viewer $(VIEWER_ASSETS) || { echo "$(VIEWER_ASSETS) is stale: run make viewer-assets"; exit 1; }
 
 test: $(NODE_MODULES) ## Run the Go and JavaScript tests
 	$(GO_TEST) ./...
@@ -71,14 +80,14 @@ engines: build ## Plan and rewrite tables that Spark, ClickHouse and PyIceberg w
 	conformance/engines/run write
 	conformance/engines/run check
 
-packages: $(NODE_MODULES) ## Test the Python package, the viewer and installs (needs Python, Java and Chromium)
+packages: build $(NODE_MODULES) ## Test the Python package, the viewer and installs (needs Python, Java, Chromium and Firefox)
 	bindings/python/check test
 	bindings/python/check install
 	npm run test:browser
 	npm run test:install
 	npm run test:java
 
-integration: $(NODE_MODULES) ## Test against real servers and Spark, on loopback (needs Java, Python and micromamba)
+integration: $(NODE_MODULES) ## Test against real servers and Spark, on loopback (needs Java, Python, Chromium and micromamba)
 	conformance/integration/run
 	go test -vet=off -tags $(TAGS),integration -count=1 ./host/serve
 	bindings/python/check spark

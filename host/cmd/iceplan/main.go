@@ -36,6 +36,7 @@ TABLE is a table folder, its metadata folder or a metadata file, as a path or UR
     iceplan aggregate warehouse/db/events 'count(*), max(ts)' --filter "region = 'eu'"
     iceplan inspect warehouse/db/events snapshots
     iceplan health --all warehouse
+    iceplan view warehouse
     iceplan rewrite warehouse/db/events --sort-by ts_day --dry-run`
 
 type commandLine struct {

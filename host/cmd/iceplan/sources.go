@@ -34,6 +34,7 @@ type sourceFlags struct {
 type sourceCommands struct {
 	List  listCommand  `cmd:"" help:"List the namespaces and tables of a catalog, or the tables below a folder."`
 	Serve serveCommand `cmd:"" help:"Plan scans for other engines, as a read-only REST catalog."`
+	View  viewCommand  `cmd:"" help:"Browse a table, a folder of tables or a catalog in your browser."`
 }
 
 type property struct{ key, value string }

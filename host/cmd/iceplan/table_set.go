@@ -42,10 +42,14 @@ func (s *session) findTables(ctx context.Context, place string) (*tableSet, erro
 	if err != nil {
 		return nil, err
 	}
+	return s.searchCatalog(ctx, opened, place)
+}
+
+func (s *session) searchCatalog(ctx context.Context, opened catalog.Catalog, namespace string) (*tableSet, error) {
 	set := &tableSet{open: func(ctx context.Context, name string) (*host.Table, error) {
 		return s.runtime.LoadTable(ctx, opened, name)
 	}}
-	for entry, err := range catalog.Walk(ctx, forgivingCatalog{opened, set}, place) {
+	for entry, err := range catalog.Walk(ctx, forgivingCatalog{opened, set}, namespace) {
 		if err != nil {
 			return nil, err
 		}

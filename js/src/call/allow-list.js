@@ -7,11 +7,14 @@ const MOST_DECODINGS = 8;
 // Stores differ on what a dot segment means. Parsers drop the blanks around a segment, and servers
 // what follows a semicolon. Some clients read "::" as a chain of stores, and NUL as the end.
 const AMBIGUOUS = /[/\\][\s\0- \x85]*\.\.?[\s\0- \x85]*([/\\?#;]|$)|::|\0/;
+const FILE_URL = /^file:(\/\/)?/i;
 const utf8 = new TextDecoder();
 
 /** A set of allowed places. Each covers itself and everything below it, by whole path segments. */
 export class AllowList {
   #places;
+  /** The `file:` URLs that the policy itself lists. */
+  #fileUrls;
   /** @type {Promise<(string | null)[]> | undefined} */
   #realPlaces;
 
@@ -23,6 +26,7 @@ export class AllowList {
     this.#places = places
       .flatMap((place) => (place === NAMED_PLACES ? named.flatMap(spellings) : place && platform.absolute(place)))
       .filter(Boolean);
+    this.#fileUrls = places.filter((place) => FILE_URL.test(place));
   }
 
   /**
@@ -42,12 +46,25 @@ export class AllowList {
       return this.#places.some(covers) ? path : null;
     }
     const { local } = platform;
+    // A browser has no disk. There, local paths are the caller's store's, and are judged as URLs are.
+    if (!local) return this.#fileUrls.some((place) => coversByText(place, path)) ? path : null;
     const places = this.#places.filter((place) => schemeOf(place) === LOCAL);
-    if (!local || places.length === 0) return null;
+    if (places.length === 0) return null;
     this.#realPlaces ??= Promise.all(places.map((place) => local.realPath(place, "follow")));
     const [real, realPlaces] = await Promise.all([local.realPath(path, mode), this.#realPlaces]);
     return real && realPlaces.some((place) => place && below(real, place) !== null) ? real : null;
   }
+}
+
+/**
+ * @param {string} place A `file:` URL.
+ * @param {string} path A local one.
+ */
+function coversByText(place, path) {
+  /** @param {string} location */
+  const rooted = (location) => location.replace(FILE_URL, "").replace(/^\/?/, "/");
+  const rest = below(rooted(path), rooted(place));
+  return rest !== null && !isAmbiguous(rest);
 }
 
 /** @param {string} url */

@@ -64,10 +64,20 @@ function pause() {
   });
 }
 
+/**
+ * A path is relative to the page. A `file:` URL stays unescaped, as tables record it.
+ *
+ * @param {string} place
+ */
+function absolute(place) {
+  const isPath = schemeOf(place) === LOCAL && !/^file:/i.test(place);
+  return isPath && globalThis.location ? new URL(place, location.href).href : place;
+}
+
 /** @type {Platform} */
 export const platform = {
   loadModule: download,
-  absolute: (place) => (schemeOf(place) === LOCAL && globalThis.location ? new URL(place, location.href).href : place),
+  absolute,
   pause,
   ...(hasRawDeflate() && { inflate, deflate }),
 };

@@ -24,7 +24,8 @@ export function folderStorage(files) {
     },
     async list(url) {
       const wanted = pathOf(url).replace(/\/$/, "");
-      return Array.from(byPath.keys(), split).flatMap(({ folder, name }) => (folder === wanted ? name : []));
+      const below = [...byPath.keys()].filter((path) => path.startsWith(wanted));
+      return below.map(split).flatMap(({ folder, name }) => (folder === wanted ? name : []));
     },
   };
 }

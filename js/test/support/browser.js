@@ -7,11 +7,15 @@ import { build } from "vite";
 import { newFolder, ROOT } from "./paths.js";
 import { listen, staticFiles } from "./server.js";
 
+/** Returns the first program on PATH that has one of the names. */
+export function onPath(names) {
+  const candidates = process.env.PATH.split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
+  return candidates.find(existsSync);
+}
+
 /** Starts $CHROMIUM, or else the Chromium on PATH. */
 export function launch() {
-  const names = ["chromium", "chromium-browser", "google-chrome"];
-  const candidates = process.env.PATH.split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
-  const executablePath = process.env.CHROMIUM ?? candidates.find(existsSync);
+  const executablePath = process.env.CHROMIUM ?? onPath(["chromium", "chromium-browser", "google-chrome"]);
   assert.ok(executablePath, "these tests need Chromium on PATH, or its path in CHROMIUM");
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }

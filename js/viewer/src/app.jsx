@@ -1,42 +1,81 @@
 /** @import { Source } from "./address.js" */
+/** @import { Place } from "./warehouse/place.js" */
+/** @import { Choices } from "./warehouse/warehouse.jsx" */
 /** @import { Access } from "./worker/connect.js" */
 import { readDroppedFolder } from "iceplan";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useMemo, useState } from "preact/hooks";
 import icon from "../icon.svg";
 import { linkTo, SAMPLE, sourceOf, useAddress } from "./address.js";
-import { findTables } from "./folder.js";
+import { Client } from "./client.js";
+import { findTables, folderOf } from "./folder.js";
 import { SCREENS, screenOf } from "./screens/index.js";
+import { isServed, SERVED } from "./served.js";
 import { TableView } from "./table-view.jsx";
 import { OpenDialog } from "./ui/open-dialog.jsx";
+import { placeOf } from "./warehouse/place.js";
+import { Survey } from "./warehouse/survey.js";
+import { Warehouse } from "./warehouse/warehouse.jsx";
+
+/** @type {Access} */
+const NO_ACCESS = {};
+
+/** @type {Choices} */
+const FIRST_CHOICES = { search: "", order: { by: "name", reversed: false } };
 
 export function App() {
   const [address, navigate] = useAddress();
   const source = sourceOf(address);
-  const sourceKey = JSON.stringify(source);
-  // Access is kept by source, so that a link to another endpoint gets none of it.
+  // Access is kept by place, so that its tables share it and a link to another endpoint gets none.
   const [grants, setGrants] = useState(/** @type {Map<string, Access>} */ (new Map()));
   const [opened, setOpened] = useState(0);
-  const [dialog, setDialog] = useState(/** @type {{ folder?: ReturnType<typeof findTables> } | null} */ (null));
+  const [dialog, setDialog] = useState(/** @type {{ noTables?: boolean } | null} */ (null));
+  const access = grants.get(keyOf(source)) ?? NO_ACCESS;
 
-  /** @type {(next: Source, access?: Access) => void} */
-  const open = (next, access = {}) => {
-    const key = JSON.stringify(sourceOf({ ...address, ...next }));
-    setGrants((grants) => new Map(grants).set(key, access));
+  /** @type {(sources: Source[], access: Access) => void} */
+  const grant = (sources, access) => {
+    setGrants((grants) => new Map([...grants, ...sources.map((one) => /** @type {const} */ ([keyOf(one), access]))]));
     setOpened((count) => count + 1);
     setDialog(null);
-    if (key !== sourceKey) navigate({ ...next, screen: "overview", snapshot: "", filter: "" });
   };
 
-  /** @param {[string, Blob][]} files */
-  const openFolder = (files) => {
-    const folder = findTables(files);
-    const [table, ...others] = folder.locations;
-    if (table && others.length === 0) open({ ...SAMPLE, table }, { files: folder.files });
-    else setDialog({ folder });
+  /** @type {(next: Source, screen: string) => void} */
+  const show = (next, screen) => {
+    const blank = Object.fromEntries(Object.keys(address).map((key) => [key, ""]));
+    navigate({ ...blank, ...next, screen });
+  };
+
+  /** @type {(next: Source, access?: Access) => void} */
+  const open = (next, access = NO_ACCESS) => {
+    grant([next], access);
+    if (linkToStart(next, "") !== linkToStart(source, ""))
+      show(next, next.catalog && !next.table ? "warehouse" : "overview");
+  };
+
+  /** @param {[string, Blob][]} dropped */
+  const openFolder = (dropped) => {
+    const { locations, files } = findTables(dropped);
+    const [first] = locations;
+    if (!first) return setDialog({ noTables: true });
+    // A link asks for its folder, and then shows what it named. Any later folder starts afresh, whatever its name.
+    const awaited = !access.files && locations.includes(source.table);
+    grant(
+      locations.map((table) => ({ ...SAMPLE, table })),
+      { files },
+    );
+    if (awaited) return;
+    if (locations.length === 1) show({ ...SAMPLE, table: first }, "overview");
+    else show({ ...SAMPLE, table: folderOf(first) }, "warehouse");
   };
   const dragging = useDrop(openFolder);
 
-  const access = grants.get(sourceKey) ?? {};
+  const place = placeOf(source);
+  const inWarehouse = place && (address.screen === "warehouse" || !source.table);
+  const hasSiblings = useMemo(() => !access.files || findTables(access.files).locations.length > 1, [access.files]);
+  const survey = useSurvey(place, access);
+  const [choices, setChoices] = useState(FIRST_CHOICES);
+  useEffect(() => setChoices(FIRST_CHOICES), [survey]);
+  const edit = () => setDialog({});
+
   return (
     <div class="app" data-dragging={dragging}>
       <div class="sidebar">
@@ -44,39 +83,82 @@ export function App() {
           <img src={icon} alt="" width={22} height={22} /> iceplan
         </p>
         <nav aria-label="Screens">
-          {SCREENS.map(({ name, title }) => (
+          {place && (hasSiblings || inWarehouse) && (
             <a
-              key={name}
-              href={linkTo({ ...address, screen: name })}
-              aria-current={name === screenOf(address).name ? "page" : undefined}
+              class="to-warehouse"
+              href={linkToStart(place.source, "warehouse")}
+              aria-current={inWarehouse ? "page" : undefined}
             >
-              {title}
+              Warehouse
             </a>
-          ))}
+          )}
+          {!inWarehouse &&
+            SCREENS.map(({ name, title }) => (
+              <a
+                key={name}
+                href={linkTo({ ...address, screen: name })}
+                aria-current={name === screenOf(address).name ? "page" : undefined}
+              >
+                {title}
+              </a>
+            ))}
         </nav>
-        <button type="button" onClick={() => setDialog({})}>
-          Open a table…
+        <button type="button" onClick={edit}>
+          {SERVED ? "Open a folder…" : "Open a table…"}
         </button>
       </div>
-      <TableView
-        key={`${opened} ${sourceKey}`}
-        {...{ address, navigate, access }}
-        onReopen={(access) => open(source, access)}
-        onEdit={() => setDialog({})}
-      />
+      {inWarehouse && survey ? (
+        <Warehouse {...{ place, survey, choices }} onChoose={setChoices} onEdit={isServed(source) ? undefined : edit} />
+      ) : (
+        <TableView
+          key={`${opened} ${JSON.stringify(source)}`}
+          {...{ address, navigate, access }}
+          onReopen={(access) => open(source, access)}
+          onEdit={edit}
+        />
+      )}
       {dialog && (
         <OpenDialog
-          key={dialog.folder}
           source={source}
-          found={dialog.folder?.locations}
+          noTables={dialog.noTables}
           onOpen={open}
           onFolder={openFolder}
-          onChoose={(table) => open({ ...SAMPLE, table }, { files: dialog.folder?.files })}
           onClose={() => setDialog(null)}
         />
       )}
     </div>
   );
+}
+
+/** @param {Source} source */
+function keyOf(source) {
+  const { table, catalog, warehouse, endpoint, region } = placeOf(source)?.source ?? source;
+  return JSON.stringify([table, catalog, warehouse, endpoint, region]);
+}
+
+/**
+ * Returns an address that keeps nothing of the present one, such as its snapshot.
+ *
+ * @param {Source} source
+ * @param {string} screen
+ */
+function linkToStart(source, screen) {
+  return linkTo(/** @type {Parameters<typeof linkTo>[0]} */ ({ screen, ...SAMPLE, ...source }));
+}
+
+/**
+ * Keeps one survey for as long as the page stays in a place.
+ *
+ * @param {Place | undefined} place
+ * @param {Access} access
+ */
+function useSurvey(place, access) {
+  const survey = useMemo(
+    () => place && new Survey(() => new Client(() => {}), { source: place.source, access }),
+    [place && keyOf(place.source), access],
+  );
+  useEffect(() => () => survey?.close(), [survey]);
+  return survey;
 }
 
 /**

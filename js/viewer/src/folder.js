@@ -14,3 +14,12 @@ export function findTables(files) {
     .map(([path]) => `folder://${path.replace(/(\/metadata)?\/[^/]*$/, "")}`);
   return { locations: [...new Set(folders)].sort(), files: placed };
 }
+
+/**
+ * Returns the dropped or picked folder that holds a location, or "" if none does.
+ *
+ * @param {string} location
+ */
+export function folderOf(location) {
+  return /^folder:\/\/[^/]*/.exec(location)?.[0] ?? "";
+}

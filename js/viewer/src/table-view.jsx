@@ -48,7 +48,7 @@ export function TableView({ address, navigate, access, onReopen, onEdit }) {
           {table && <span class="muted">{address.table ? table.metadataLocation : "the bundled sample"}</span>}
         </div>
         {table && <SnapshotPicker {...{ table, address, navigate }} />}
-        {table && /^(https?|s3[an]?):/.test(table.metadataLocation) && (
+        {table && !/^(folder|sample):/.test(table.metadataLocation) && (
           <button type="button" onClick={() => onReopen(access)}>
             Refresh
           </button>

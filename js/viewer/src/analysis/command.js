@@ -1,4 +1,5 @@
 /** @import { Source } from "../address.js" */
+import { isServed, session } from "../served.js";
 
 /**
  * Returns the CLI command for a rewrite. Names come from the table, so every word is quoted for a
@@ -11,11 +12,15 @@ export function rewriteCommand({ table, catalog, warehouse, endpoint, region }, 
   // A browser knows a folder's name, but not where it is.
   const location = table ? table.replace(/^folder:\/\//, "path/to/") : "path/to/events";
   /** @type {[string, string][]} */
-  const options = [
+  const typed = [
     ["catalog", catalog],
     ["catalog-name", warehouse],
     ["property", endpoint && `s3.endpoint=${endpoint}`],
     ["property", region && `s3.region=${region}`],
+  ];
+  /** @type {[string, string][]} */
+  const options = [
+    ...(isServed({ table }) ? (session?.flags ?? []) : typed),
     ["sort-by", sortBy.join(",")],
     ["target-size", targetSize],
   ];

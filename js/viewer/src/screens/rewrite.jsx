@@ -8,6 +8,7 @@ import { useRequest } from "../client.js";
 import { bytes, count, plural } from "../format.js";
 import { FilterBox, filterError } from "../ui/filter-box.jsx";
 import { Grid } from "../ui/grid.jsx";
+import { IfWritable } from "../ui/if-writable.jsx";
 import { Stat } from "../ui/parts.jsx";
 import { liveFiles, RangeLegend, rangeColumns } from "../ui/range-columns.jsx";
 import { Loaded } from "../ui/status.jsx";
@@ -55,9 +56,11 @@ export function Rewrite({ client, table, address, navigate }) {
         </label>
         <RangeLegend />
       </div>
-      <Command
-        text={rewriteCommand(address, { sortBy, targetSize: targetSize ? bytes(targetSize).replace(" ", "") : "" })}
-      />
+      <IfWritable table={address.table}>
+        <Command
+          text={rewriteCommand(address, { sortBy, targetSize: targetSize ? bytes(targetSize).replace(" ", "") : "" })}
+        />
+      </IfWritable>
       {address.snapshot && <p class="warning">A rewrite starts from the current snapshot, so this preview does too.</p>}
       {!error && <Loaded request={request}>{(result) => <Preview result={result} spec={table.spec} />}</Loaded>}
     </>

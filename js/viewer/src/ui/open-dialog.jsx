@@ -2,14 +2,15 @@
 /** @import { Access } from "../worker/connect.js" */
 import { useEffect, useRef, useState } from "preact/hooks";
 import { SAMPLE } from "../address.js";
+import { SERVED } from "../served.js";
 import { Switch } from "./parts.jsx";
 
 /** @typedef {{ name: string, label: string, hint?: string, secret?: boolean, required?: boolean, pattern?: string }} Input */
 
 /** A user name or a query string may be a credential, and this goes in the page's address. */
-const PLAIN_URL = String.raw`https?://[^\/@?#\s]+(/[^?#]*)?`;
+const PLAIN_URL = String.raw`\s*https?://[^\/@?#\s]+(/[^?#]*)?\s*`;
 /** Hadoop's s3a://KEY:SECRET@bucket would go there too. */
-const PLAIN_S3_URL = String.raw`s3[an]?://[\w.\-]+(/.*)?`;
+const PLAIN_S3_URL = String.raw`\s*s3[an]?://[\w.\-]+(/.*)?\s*`;
 
 /** @type {Input[]} */
 const S3_INPUTS = [
@@ -34,7 +35,7 @@ const INPUTS = {
   ],
   catalog: [
     { name: "catalog", label: "Catalog URI", hint: "https://example.com/catalog", required: true, pattern: PLAIN_URL },
-    { name: "table", label: "Table name", hint: "db.events", required: true },
+    { name: "table", label: "Table name", hint: "db.events, or empty for all" },
     { name: "warehouse", label: "Warehouse" },
     { name: "token", label: "Bearer token", secret: true },
     { name: "credential", label: "Client credential", hint: "id:secret", secret: true },
@@ -45,17 +46,20 @@ const INPUTS = {
 /**
  * @typedef {object} Props
  * @property {Source} source The one that is open, which fills the form.
- * @property {string[] | undefined} found The tables of the last folder, if it did not hold just one.
+ * @property {boolean | undefined} noTables Whether the last folder held none.
  * @property {(source: Source, access?: Access) => void} onOpen
  * @property {(files: [string, Blob][]) => void} onFolder
- * @property {(location: string) => void} onChoose
  * @property {() => void} onClose
  */
 
 /** @param {Props} props */
-export function OpenDialog({ source, found, onOpen, onFolder, onChoose, onClose }) {
+export function OpenDialog({ source, noTables, onOpen, onFolder, onClose }) {
   const dialog = useRef(/** @type {HTMLDialogElement | null} */ (null));
-  const [kind, setKind] = useState(found ? "folder" : kindOf(source));
+  // Under iceplan view, the page may reach no other server.
+  const [kind, setKind] = useState(noTables || SERVED ? "folder" : kindOf(source));
+  useEffect(() => {
+    if (noTables) setKind("folder");
+  }, [noTables]);
   useEffect(() => dialog.current?.showModal(), []);
 
   /** @param {SubmitEvent & { currentTarget: HTMLFormElement }} event */
@@ -76,8 +80,8 @@ export function OpenDialog({ source, found, onOpen, onFolder, onChoose, onClose 
     <dialog ref={dialog} aria-label="Open a table" onClose={onClose}>
       <form onSubmit={submit}>
         <h2>Open a table</h2>
-        <Switch label="Where the table is" options={KINDS} value={kind} onChange={setKind} />
-        {kind === "folder" && <FolderPicker {...{ found, onFolder, onChoose }} />}
+        {!SERVED && <Switch label="Where the table is" options={KINDS} value={kind} onChange={setKind} />}
+        {kind === "folder" && <FolderPicker {...{ noTables, onFolder }} />}
         <div class="inputs" key={kind}>
           {INPUTS[kind].map((input) => (
             <Field key={input.name} {...input} initial={known[input.name]} />
@@ -87,9 +91,11 @@ export function OpenDialog({ source, found, onOpen, onFolder, onChoose, onClose 
           Only metadata is read, by this tab. Nothing is uploaded, and credentials are forgotten when the tab closes.
         </p>
         <footer class="row">
-          <button type="button" onClick={() => onOpen(SAMPLE)}>
-            Open the sample
-          </button>
+          {!SERVED && (
+            <button type="button" onClick={() => onOpen(SAMPLE)}>
+              Open the sample
+            </button>
+          )}
           <button type="button" class="push" onClick={() => dialog.current?.close()}>
             Cancel
           </button>
@@ -117,12 +123,12 @@ function Field({ name, label, hint, secret, required, pattern, initial }) {
   );
 }
 
-/** @param {Pick<Props, "found" | "onFolder" | "onChoose">} props */
-function FolderPicker({ found, onFolder, onChoose }) {
+/** @param {Pick<Props, "noTables" | "onFolder">} props */
+function FolderPicker({ noTables, onFolder }) {
   return (
     <div class="picker">
       <label>
-        Drop a table's folder anywhere on this page, or choose it
+        Drop the folder of a table or a warehouse anywhere on this page, or choose it
         <input
           type="file"
           ref={(input) => input?.setAttribute("webkitdirectory", "")}
@@ -131,19 +137,11 @@ function FolderPicker({ found, onFolder, onChoose }) {
           }
         />
       </label>
-      {found?.length === 0 && (
+      {noTables && (
         <p class="filter-error" role="alert">
           That holds no Iceberg table: no file's name ends in .metadata.json.
         </p>
       )}
-      {found && found.length > 1 && <p>That folder holds {found.length} tables:</p>}
-      <div class="chips">
-        {found?.map((location) => (
-          <button key={location} type="button" onClick={() => onChoose(location)}>
-            {location.slice("folder://".length)}
-          </button>
-        ))}
-      </div>
     </div>
   );
 }

@@ -7,6 +7,7 @@ import { FileCensus } from "../analysis/census.js";
 import { findings } from "../analysis/health.js";
 import { connect } from "./connect.js";
 import { at, Lists, manifestsAt } from "./lists.js";
+import { warehouseMethods } from "./warehouse.js";
 
 /** @typedef {typeof methods} Methods */
 
@@ -17,6 +18,8 @@ let lists;
 
 /** What the page may ask. It asks for nothing else until `open` has answered. */
 export const methods = {
+  ...warehouseMethods,
+
   /**
    * @param {{ source: Source, access: Access }} input
    * @param {CallOptions} options
