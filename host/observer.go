@@ -39,7 +39,7 @@ func observerOf(ctx context.Context) Observer {
 // Usage is what one call used, for metering.
 type Usage struct {
 	Tenant string
-	// Operation is open, describe, plan, inspect or rewrite.
+	// Operation is open, describe, plan, inspect or rewrite, or read for [Table.ReadRange].
 	Operation string
 	// Duration is the whole call, and Waited the part spent waiting for an instance.
 	Duration, Waited time.Duration

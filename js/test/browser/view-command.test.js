@@ -109,7 +109,7 @@ test("a catalog's vended keys and its token stay in the program", async (t) => {
     await page.locator(".command code").textContent(),
     RegExp(`^iceplan rewrite db.events --catalog ${catalog}`),
   );
-  await page.getByText("as --property token").waitFor();
+  await page.getByText("Add --property token").waitFor();
   for (const path of ["api/session", "api/tables", "api/table?table=db.events"]) {
     const reply = await (await fetch(address + path)).text();
     assert.match(reply, /db[./]events/);

@@ -8,7 +8,7 @@ import { useEffect, useState } from "preact/hooks";
  * @typedef {{ table: string, catalog: string, warehouse: string, endpoint: string, region: string }} Source
  */
 
-/** @typedef {Source & { screen: string, snapshot: string, filter: string }} Address */
+/** @typedef {Source & { screen: string, snapshot: string, filter: string, search: string, order: string }} Address */
 /** @typedef {(change: Partial<Address>, mode?: "push" | "replace") => void} Navigate */
 
 /** @type {Source} */
@@ -23,7 +23,7 @@ export const SAMPLE_FILTERS = [
 ];
 
 /** @type {Address} */
-const BLANK = { screen: "", ...SAMPLE, snapshot: "", filter: "" };
+const BLANK = { screen: "", ...SAMPLE, snapshot: "", filter: "", search: "", order: "" };
 
 /**
  * @param {Address} address

@@ -1,6 +1,5 @@
-/** @import { Source } from "./address.js" */
+/** @import { Address, Source } from "./address.js" */
 /** @import { Place } from "./warehouse/place.js" */
-/** @import { Choices } from "./warehouse/warehouse.jsx" */
 /** @import { Access } from "./worker/connect.js" */
 import { readDroppedFolder } from "iceplan";
 import { useEffect, useMemo, useState } from "preact/hooks";
@@ -18,9 +17,6 @@ import { Warehouse } from "./warehouse/warehouse.jsx";
 
 /** @type {Access} */
 const NO_ACCESS = {};
-
-/** @type {Choices} */
-const FIRST_CHOICES = { search: "", order: { by: "name", reversed: false } };
 
 export function App() {
   const [address, navigate] = useAddress();
@@ -72,8 +68,6 @@ export function App() {
   const inWarehouse = place && (address.screen === "warehouse" || !source.table);
   const hasSiblings = useMemo(() => !access.files || findTables(access.files).locations.length > 1, [access.files]);
   const survey = useSurvey(place, access);
-  const [choices, setChoices] = useState(FIRST_CHOICES);
-  useEffect(() => setChoices(FIRST_CHOICES), [survey]);
   const edit = () => setDialog({});
 
   return (
@@ -108,7 +102,7 @@ export function App() {
         </button>
       </div>
       {inWarehouse && survey ? (
-        <Warehouse {...{ place, survey, choices }} onChoose={setChoices} onEdit={isServed(source) ? undefined : edit} />
+        <Warehouse {...{ place, survey, address, navigate }} onEdit={isServed(source) ? undefined : edit} />
       ) : (
         <TableView
           key={`${opened} ${JSON.stringify(source)}`}
@@ -143,7 +137,7 @@ function keyOf(source) {
  * @param {string} screen
  */
 function linkToStart(source, screen) {
-  return linkTo(/** @type {Parameters<typeof linkTo>[0]} */ ({ screen, ...SAMPLE, ...source }));
+  return linkTo(/** @type {Address} */ ({ screen, ...SAMPLE, ...source }));
 }
 
 /**

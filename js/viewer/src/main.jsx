@@ -12,8 +12,10 @@ import "./styles/warehouse.css";
 async function start() {
   if (SERVED) {
     const { table } = await loadSession();
-    const first = new URLSearchParams(table ? [["table", table]] : [["screen", "warehouse"]]);
-    if (!location.hash) history.replaceState(null, "", `#${first}`);
+    // There is no sample here, so an address without a table stands for what the command was given.
+    const address = new URLSearchParams(location.hash.slice(1));
+    if (!address.get("table")) address.set(table ? "table" : "screen", table || "warehouse");
+    history.replaceState(null, "", `#${address}`);
   }
   render(<App />, document.body);
 }

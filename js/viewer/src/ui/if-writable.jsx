@@ -21,7 +21,7 @@ export function IfWritable({ table, children }) {
       {children}
       {withheld && (
         <p class="warning" role="note">
-          Add what you gave to iceplan view as {withheld}. That may be secret, so this page does not have it.
+          Add {withheld} as you gave it to iceplan view. It may be secret, so this page does not have it.
         </p>
       )}
     </>

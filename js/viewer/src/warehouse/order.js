@@ -22,6 +22,18 @@ const VALUES = {
 /** @typedef {{ by: "name" | keyof typeof VALUES, reversed: boolean }} Order */
 
 /**
+ * @param {string} text From the page's address, such as `files:reversed`.
+ * @returns {Order}
+ */
+export function parseOrder(text) {
+  const [by = "", direction] = text.split(":");
+  return {
+    by: Object.hasOwn(VALUES, by) ? /** @type {Order["by"]} */ (by) : "name",
+    reversed: direction === "reversed",
+  };
+}
+
+/**
  * Keeps the tables that have every word of a search in their name, state or findings, and sorts them.
  * Unknown values come last either way.
  *

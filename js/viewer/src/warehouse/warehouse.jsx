@@ -1,3 +1,4 @@
+/** @import { Address, Navigate } from "../address.js" */
 /** @import { Order } from "./order.js" */
 /** @import { Place } from "./place.js" */
 /** @import { Entry, Survey } from "./survey.js" */
@@ -6,7 +7,7 @@ import { linkTo } from "../address.js";
 import { bytes, count, plural, time } from "../format.js";
 import { Badge } from "../ui/parts.jsx";
 import { Empty, Problem } from "../ui/status.jsx";
-import { arrange, STATES, stateOf } from "./order.js";
+import { arrange, parseOrder, STATES, stateOf } from "./order.js";
 
 const ROWS_AT_ONCE = 200;
 /** In milliseconds. A thousand small tables would otherwise draw the list a thousand times. */
@@ -21,14 +22,12 @@ const COLUMNS = [
   ["committed", "Last commit, UTC"],
 ];
 
-/** @typedef {{ search: string, order: Order }} Choices */
-
 /**
  * @typedef {object} Props
  * @property {Place} place
  * @property {Survey} survey
- * @property {Choices} choices
- * @property {(choices: Choices) => void} onChoose
+ * @property {Address} address
+ * @property {Navigate} navigate
  * @property {(() => void) | undefined} onEdit
  */
 
@@ -37,7 +36,7 @@ const COLUMNS = [
  *
  * @param {Props} props
  */
-export function Warehouse({ place, survey, choices, onChoose, onEdit }) {
+export function Warehouse({ place, survey, address, navigate, onEdit }) {
   useRedraws(survey);
   useEffect(() => {
     document.title = `${place.title} · iceplan`;
@@ -79,14 +78,14 @@ export function Warehouse({ place, survey, choices, onChoose, onEdit }) {
               type="search"
               aria-label="Search the tables"
               placeholder="Search by name, health or finding"
-              value={choices.search}
-              onInput={({ currentTarget }) => onChoose({ ...choices, search: currentTarget.value })}
+              value={address.search}
+              onInput={({ currentTarget }) => navigate({ search: currentTarget.value }, "replace")}
             />
             <Tally entries={entries} />
           </div>
         )}
         {unfinished && <Progress survey={survey} />}
-        {entries && <Tables {...{ entries, place, choices, onChoose }} />}
+        {entries && <Tables {...{ entries, place, address, navigate }} />}
       </div>
     </main>
   );
@@ -143,11 +142,11 @@ function Tally({ entries }) {
   );
 }
 
-/** @param {Pick<Props, "place" | "choices" | "onChoose"> & { entries: Entry[] }} props */
-function Tables({ entries, place, choices, onChoose }) {
+/** @param {Pick<Props, "place" | "address" | "navigate"> & { entries: Entry[] }} props */
+function Tables({ entries, place, address, navigate }) {
   const [most, setMost] = useState(ROWS_AT_ONCE);
-  const { search, order } = choices;
-  const shown = arrange(entries, search, order, place.label);
+  const order = parseOrder(address.order);
+  const shown = arrange(entries, address.search, order, place.label);
   if (shown.length === 0) return <Empty>{entries.length > 0 ? "No table matches." : "There are no tables."}</Empty>;
   const ascending = (order.by === "name") !== order.reversed;
   return (
@@ -159,7 +158,9 @@ function Tables({ entries, place, choices, onChoose }) {
               <th key={by} aria-sort={by === order.by ? (ascending ? "ascending" : "descending") : undefined}>
                 <button
                   type="button"
-                  onClick={() => onChoose({ search, order: { by, reversed: by === order.by && !order.reversed } })}
+                  onClick={() =>
+                    navigate({ order: by === order.by && !order.reversed ? `${by}:reversed` : by }, "replace")
+                  }
                 >
                   {title}
                 </button>
@@ -186,11 +187,11 @@ function Tables({ entries, place, choices, onChoose }) {
 function TableRow({ entry, place }) {
   const { name, checkup, error } = entry;
   const state = stateOf(entry);
-  const address = /** @type {Parameters<typeof linkTo>[0]} */ ({ screen: "overview", ...place.source, table: name });
+  const start = /** @type {Address} */ ({ screen: "overview", ...place.source, table: name });
   return (
     <tr>
       <td>
-        <a href={linkTo(address)}>{place.label(name)}</a>
+        <a href={linkTo(start)}>{place.label(name)}</a>
       </td>
       <td>
         <div class="verdict">
