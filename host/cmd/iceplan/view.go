@@ -105,10 +105,10 @@ func (c *viewCommand) findTables(ctx context.Context, s *session) (options viewe
 	defer s.status.clear()
 	options.Tables, err = options.List(ctx)
 	switch names := options.Tables.Names; {
-	case len(names) == 1 && names[0] == place, err != nil && place != "":
+	case len(names) == 1 && names[0] == place:
 		return options, notATable
 	case err != nil:
-		return options, err
+		return options, errors.Join(notATable, err) // Either may be what was meant.
 	case len(names) == 0:
 		return options, errors.Join(append(options.Tables.Failures, cmp.Or(notATable, errors.New("the catalog has no tables")))...)
 	}

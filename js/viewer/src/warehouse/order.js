@@ -9,7 +9,8 @@ export function stateOf({ checkup, error }) {
   return checkup ? (checkup.findings[0]?.severity ?? "ok") : "waiting";
 }
 
-const names = new Intl.Collator("en", { numeric: true });
+/** The first order of the list, and so the order in which tables are checked. */
+export const { compare: compareNames } = new Intl.Collator("en", { numeric: true });
 
 /** Each order but that by name puts the highest value first. */
 const VALUES = {
@@ -52,7 +53,7 @@ export function arrange(entries, search, { by, reversed }, label = (name) => nam
   };
   const sign = reversed ? -1 : 1;
   return entries.filter(matches).sort((a, b) => {
-    const byName = names.compare(a.name, b.name);
+    const byName = compareNames(a.name, b.name);
     if (by === "name") return sign * byName;
     const [x, y] = [VALUES[by](a), VALUES[by](b)];
     if (x === undefined || y === undefined) return Number(x === undefined) - Number(y === undefined) || byName;

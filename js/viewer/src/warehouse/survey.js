@@ -2,6 +2,7 @@
 /** @import { Client, Failure } from "../client.js" */
 /** @import { Access } from "../worker/connect.js" */
 /** @import { Checkup } from "../worker/warehouse.js" */
+import { compareNames } from "./order.js";
 
 const TABLES_AT_ONCE = 3;
 
@@ -105,7 +106,7 @@ export class Survey {
   #list() {
     const cancel = this.#worker.request("tables", this.#input, ({ value, error }) =>
       this.#finish("list", () => {
-        this.entries = value?.names.map((name) => ({ name }));
+        this.entries = value?.names.sort(compareNames).map((name) => ({ name }));
         this.unlisted = value?.failures ?? [];
         this.error = error;
       }),
