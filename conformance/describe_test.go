@@ -40,17 +40,22 @@ func describeTask[T host.ScanTask](task T) any {
 	var deletes []*host.ContentFile
 	switch task := any(task).(type) {
 	case host.FileScanTask:
-		deletes = slices.Clone(task.Deletes)
+		deletes = task.Deletes
 	case host.ChangelogScanTask:
-		deletes = slices.Clone(task.Deletes)
+		deletes = task.Deletes
+		described["added-deletes"] = describeDeletes(task.AddedDeletes)
 		described["change"] = object{
 			"operation": string(task.Operation), "ordinal": int64(task.ChangeOrdinal),
 			"snapshot-id": strconv.FormatInt(task.CommitSnapshotID, 10),
 		}
 	}
-	slices.SortFunc(deletes, func(a, b *host.ContentFile) int { return cmp.Compare(a.Path, b.Path) })
-	described["deletes"] = describeAll(deletes, describeFile)
+	described["deletes"] = describeDeletes(deletes)
 	return described
+}
+
+func describeDeletes(files []*host.ContentFile) any {
+	byPath := func(a, b *host.ContentFile) int { return cmp.Compare(a.Path, b.Path) }
+	return describeAll(slices.SortedFunc(slices.Values(files), byPath), describeFile)
 }
 
 func describeFile(f *host.ContentFile) any {
@@ -81,13 +86,15 @@ func describeMap[V any](m host.FieldMap[V], describe func(V) any) object {
 	return described
 }
 
-func describeFieldIDs(schema host.Schema) any {
+func describeFieldIDs(schema host.Schema) any { return asJSON(fieldIDs(schema)) }
+
+func fieldIDs(schema host.Schema) []int {
 	ids := []int{}
 	for queue := slices.Clone(schema.Fields); len(queue) > 0; queue = append(queue[1:], queue[0].Fields...) {
 		ids = append(ids, queue[0].ID)
 	}
 	slices.Sort(ids)
-	return asJSON(ids)
+	return ids
 }
 
 func optional(n *int64) any {

@@ -133,6 +133,8 @@ def sorted_files(*columns):
     return {"table": "files", "refinements": [select, {"op": "sort-by", "names": columns}]}
 
 
+ROW_DELETES = {"scan": "incremental-changelog", "refinements": [{"op": "row-deletes"}]}
+
 WORK = {
     "pruning entries": (long_manifests, "plan", where("id < 0")),
     "streaming tasks": (long_manifests, "plan", {"refinements": [{"op": "include-column-stats"}]}),
@@ -140,9 +142,13 @@ WORK = {
     "explaining": (long_manifests, "plan", where("id = 5") | {"output": "explanation"}),
     "aggregating": (long_manifests, "plan", where("id > 5") | aggregates("count(id), max(amount)")),
     "seeking rows": (long_manifests, "plan", {"refinements": [at_least(1 << 60)]}),
+    "a changelog with row deletes": (long_manifests, "plan", ROW_DELETES),
     "summing partitions": (long_manifests, "inspect", {"table": "partitions"}),
     "filtering files": (long_manifests, "inspect", where("record_count < 0") | {"table": "files"}),
     "sorting files": (long_manifests, "inspect", sorted_files("partition", "file_path:desc")),
+    "checking health": (long_manifests, "health", {}),
+    "verifying": (long_manifests, "verify", {"data-files": True}),
+    "comparing": (long_manifests, "diff", {"from": "1970-01-01"}),
     "rewriting": (long_manifests, "rewrite", {"dry-run": True, "sort-by": ["region"]}),
     "a long manifest list": (long_lists, "plan", where("region = 'eu'")),
     "a long history": (lambda: edited(add_history), "inspect", {"table": "history"}),

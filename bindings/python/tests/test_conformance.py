@@ -11,7 +11,8 @@ from support import ROOT, TABLES
 
 CASES = [
     pytest.param(file.stem, case, id=f"{file.stem}: {case['name']}")
-    for file in sorted((ROOT / "testdata/cases").glob("*.jsonl"))
+    for folder in ("cases", "row-deletes")
+    for file in sorted((ROOT / "testdata" / folder).glob("*.jsonl"))
     for case in map(json.loads, file.read_bytes().splitlines())
 ]
 SCANS = {
@@ -135,6 +136,8 @@ def describe_task(task):
         "deletes": [describe_file(file) for file in deletes],
     }
     if isinstance(task, iceplan.ChangelogScanTask):
+        added = sorted(task.added_deletes, key=lambda file: file.path)
+        described["added-deletes"] = [describe_file(file) for file in added]
         described["change"] = {
             "operation": task.operation,
             "ordinal": task.change_ordinal,
