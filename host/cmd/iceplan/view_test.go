@@ -188,11 +188,11 @@ func TestViewKeepsSecretsFromThePage(t *testing.T) {
 	catalog := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case r.URL.Path == "/v1/config", r.URL.Query().Has("parent"):
-			io.WriteString(w, `{}`)
+			_, _ = io.WriteString(w, `{}`)
 		case r.URL.Path == "/v1/namespaces":
-			io.WriteString(w, `{"namespaces":[["db"]]}`)
+			_, _ = io.WriteString(w, `{"namespaces":[["db"]]}`)
 		case r.URL.Path == "/v1/namespaces/db/tables":
-			io.WriteString(w, `{"identifiers":[{"namespace":["db"],"name":"t"}]}`)
+			_, _ = io.WriteString(w, `{"identifiers":[{"namespace":["db"],"name":"t"}]}`)
 		default:
 			http.Error(w, `{"error":{"message":"no entry for hush-token or hush-key"}}`, http.StatusForbidden)
 		}

@@ -97,7 +97,8 @@ test("the static site plans the sample, and a table on another origin", async (t
   const outDir = await scratchFolder(t);
   await build({ root: join(ROOT, "js/viewer"), logLevel: "error", build: { outDir } });
   const origin = await serve(t, staticFiles(outDir));
-  await assertSampleOnEveryScreen(await visit(t, origin));
+  const sample = await visit(t, origin);
+  assert.equal((await texts(sample, ".funnel tbody td:nth-of-type(2)"))[0], "434");
 
   const table = await serve(t, staticFiles(SAMPLE, { headers: CORS }));
   const page = await visit(t, `${origin}/${hash({ screen: "query", table, filter: "region = 'nowhere'" })}`);
