@@ -8,7 +8,7 @@ import { useEffect, useState } from "preact/hooks";
  * @typedef {{ table: string, catalog: string, warehouse: string, endpoint: string, region: string }} Source
  */
 
-/** @typedef {Source & { screen: string } & typeof VIEW} Address */
+/** @typedef {Source & { screen: string, search: string, order: string } & typeof VIEW} Address `search` and `order` are the warehouse's. */
 /** @typedef {(change: Partial<Address>, mode?: "push" | "replace") => void} Navigate */
 
 /** @type {Source} */
@@ -58,7 +58,7 @@ export const VIEW = {
 };
 
 /** @type {Address} */
-const BLANK = { screen: "", ...SAMPLE, ...VIEW };
+const BLANK = { screen: "", ...SAMPLE, search: "", order: "", ...VIEW };
 
 /**
  * @param {Address} address

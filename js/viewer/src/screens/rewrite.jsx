@@ -10,6 +10,7 @@ import { useRequest } from "../client.js";
 import { bytes, count, plural } from "../format.js";
 import { FilterBox, filterError } from "../ui/filter-box.jsx";
 import { Grid } from "../ui/grid.jsx";
+import { IfWritable } from "../ui/if-writable.jsx";
 import { Stat, Switch } from "../ui/parts.jsx";
 import { liveFiles, RangeLegend, rangeColumns } from "../ui/range-columns.jsx";
 import { Inline, Loaded } from "../ui/status.jsx";
@@ -91,19 +92,21 @@ function Choices({ client, table, address, navigate, branch, used }) {
         </label>
         <RangeLegend />
       </div>
-      <Command
-        text={rewriteCommand(address, {
-          sortBy,
-          targetSize: targetSize ? bytes(targetSize).replace(" ", "") : "",
-          branch: branch === "main" ? "" : branch,
-          spec: spec === table.spec.specId ? "" : String(spec),
-        })}
-      />
-      {!error && (
-        <Loaded request={request}>
-          {(result) => <Preview result={result} spec={shown} overlapping={overlapping} />}
-        </Loaded>
-      )}
+      <IfWritable table={address.table}>
+        <Command
+          text={rewriteCommand(address, {
+            sortBy,
+            targetSize: targetSize ? bytes(targetSize).replace(" ", "") : "",
+            branch: branch === "main" ? "" : branch,
+            spec: spec === table.spec.specId ? "" : String(spec),
+          })}
+        />
+        {!error && (
+          <Loaded request={request}>
+            {(result) => <Preview result={result} spec={shown} overlapping={overlapping} />}
+          </Loaded>
+        )}
+      </IfWritable>
     </>
   );
 }

@@ -11,6 +11,7 @@ import { Lists } from "./lists.js";
 import { explainFile, findFiles, funnel, matchingRows, targetsOf } from "./query.js";
 import { sheetOf, totalsOf } from "./sheets.js";
 import { findingsAt, previewRewrite, verify } from "./upkeep.js";
+import { warehouseMethods } from "./warehouse.js";
 
 /** @typedef {typeof methods} Methods */
 
@@ -32,6 +33,8 @@ function onTable(method) {
 
 /** What the page may ask. It asks for nothing else until `open` has answered. */
 export const methods = {
+  ...warehouseMethods,
+
   /**
    * @param {{ source: Source, access: Access }} input
    * @param {CallOptions} options
