@@ -101,12 +101,12 @@ function Choices({ client, table, address, navigate, branch, used }) {
             spec: spec === table.spec.specId ? "" : String(spec),
           })}
         />
-        {!error && (
-          <Loaded request={request}>
-            {(result) => <Preview result={result} spec={shown} overlapping={overlapping} />}
-          </Loaded>
-        )}
       </IfWritable>
+      {!error && (
+        <Loaded request={request}>
+          {(result) => <Preview result={result} spec={shown} overlapping={overlapping} />}
+        </Loaded>
+      )}
     </>
   );
 }
@@ -160,7 +160,7 @@ function Preview({ result, spec, overlapping }) {
         </Stat>
       </dl>
       {result.warnings.length > 0 && (
-        <details class="muted remarks">
+        <details class="muted remarks" open={result.warnings.some((warning) => warning.includes("would be refused"))}>
           <summary>{plural(result.warnings.length, "remark")} from the dry run</summary>
           {result.warnings.map((warning) => (
             <p key={warning}>{warning}</p>
