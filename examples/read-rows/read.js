@@ -51,11 +51,16 @@ async function readParquet(table, { content, path, format, specId, partition }) 
   // A file without ids gets them from the table's name mapping, or else by position.
   const byPosition = root.children.map(({ element }, i) => ({ "field-id": i + 1, names: [element.name] }));
   const mapping = JSON.parse(table.properties["schema.name-mapping.default"] ?? "null") ?? byPosition;
-  addIds(root, content === "position-deletes" ? [FILE_PATH, POS].map((it) => ({ "field-id": it.id, names: [it.name] })) : mapping);
+  addIds(
+    root,
+    content === "position-deletes" ? [FILE_PATH, POS].map((it) => ({ "field-id": it.id, names: [it.name] })) : mapping,
+  );
 
   // A file need not store a column whose value its partition gives.
   const spec = table.specs.find((it) => it.specId === specId)?.fields ?? [];
-  const constants = new Map(spec.flatMap((it, i) => (it.transform === "identity" ? [[it.sourceId, partition[i]]] : [])));
+  const constants = new Map(
+    spec.flatMap((it, i) => (it.transform === "identity" ? [[it.sourceId, partition[i]]] : [])),
+  );
   /** @type {(record: any, parent: SchemaTree, field: Field) => Value} */
   const select = (record, parent, field) => {
     const [stored, node] = find(record, parent, field.id) ?? [];
@@ -89,7 +94,8 @@ function addIds(parent, mapping) {
 function find(record, parent, id) {
   for (const node of parent.children) {
     const stored = record?.[node.element.name];
-    const found = node.element.field_id === id ? /** @type {[any, SchemaTree]} */ ([stored, node]) : find(stored, node, id);
+    const found =
+      node.element.field_id === id ? /** @type {[any, SchemaTree]} */ ([stored, node]) : find(stored, node, id);
     if (found) return found;
   }
   return undefined;
@@ -137,7 +143,8 @@ const hex = (/** @type {Uint8Array} */ bytes) => Buffer.from(bytes).toString("he
  * @param {number} scale
  */
 function decimalText(stored, scale) {
-  const n = stored instanceof Uint8Array ? BigInt.asIntN(8 * stored.length, BigInt(`0x${hex(stored)}`)) : BigInt(stored);
+  const n =
+    stored instanceof Uint8Array ? BigInt.asIntN(8 * stored.length, BigInt(`0x${hex(stored)}`)) : BigInt(stored);
   const digits = String(n < 0n ? -n : n).padStart(scale + 1, "0");
   return (n < 0n ? "-" : "") + (scale ? `${digits.slice(0, -scale)}.${digits.slice(-scale)}` : digits);
 }
@@ -200,7 +207,9 @@ const numberText = (/** @type {number} */ n) => (Object.is(n, -0) ? "-0" : Strin
 
 /** JSON has no bigint, NaN or infinity, so those are written as text. @param {Value} value */
 const json = (value) =>
-  JSON.stringify(value, (_, it) => (typeof it === "bigint" || (typeof it === "number" && !Number.isFinite(it)) ? String(it) : it));
+  JSON.stringify(value, (_, it) =>
+    typeof it === "bigint" || (typeof it === "number" && !Number.isFinite(it)) ? String(it) : it,
+  );
 
 /**
  * @param {Table} table
