@@ -16,9 +16,11 @@ export * from "./scan.js";
 export * from "./scan-kinds.js";
 export * from "./storage/folder.js";
 export * from "./storage/http.js";
+export * from "./storage/r2.js";
 export * from "./storage/s3.js";
 export * from "./table.js";
 export * from "./task-json.js";
+export * from "./task-kinds.js";
 
 /** @typedef {import("./aggregate.js").Answer} Answer */
 /** @typedef {import("./filters.js").Filter} Filter */

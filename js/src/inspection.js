@@ -6,6 +6,12 @@ import * as decode from "./decode.js";
 import { asOfTime, filter as encodeFilter, snapshotId } from "./encode.js";
 
 /**
+ * The metadata tables that `Table.inspect` reads.
+ *
+ * @typedef {"snapshots" | "history" | "refs" | "metadata_log_entries" | "partitions" | "manifests" | "entries" | "files" | "data_files" | "delete_files" | "all_manifests" | "all_entries" | "all_files" | "all_data_files" | "all_delete_files"} MetadataTableName
+ */
+
+/**
  * A struct or a map is an object.
  *
  * @typedef {Value | Cell[] | { [key: string]: Cell }} Cell

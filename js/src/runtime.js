@@ -1,5 +1,5 @@
 /** @import { CallOptions, Catalog, Storage } from "./contracts.js" */
-/** @import { ModuleSource } from "./module.js" */
+/** @import { CompiledModule, ModuleSource } from "./module.js" */
 /** @import { Policy } from "./policy.js" */
 import { platform } from "#platform";
 import { Blobs } from "./blobs.js";
@@ -19,8 +19,8 @@ import { openVersion } from "./version.js";
  * @property {Policy} [policy]
  * @property {Record<string, Storage>} [storage] Serves URLs, by lower-case scheme. `http` and `https`
  *   are built in, and so is `file` in Node.
- * @property {ModuleSource | WebAssembly.Module} [module] Replaces the package's iceplan.wasm. Compile
- *   it with `compileModule`: the memory of any other compiled module is checked only between steps.
+ * @property {ModuleSource | CompiledModule} [module] Stands for the package's iceplan.wasm where the
+ *   package cannot find that file, as in a Cloudflare Worker.
  * @property {number} [instances] Bounds the instances in use at once. Each call holds one until it
  *   ends, so calls nested in a stream's loop need more than one. Default: no bound.
  * @property {number} [indexSize] Bounds the manifest index in memory, in bytes. With one, a plan reads
@@ -106,7 +106,6 @@ export async function loadTable(catalog, name, { signal, onProgress, onWarning, 
  * @returns {() => Promise<WebAssembly.Module>}
  */
 function compileOnce(source) {
-  if (source instanceof WebAssembly.Module) return async () => source;
   /** @type {Promise<WebAssembly.Module> | undefined} */
   let compiled;
   return () => {

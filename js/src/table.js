@@ -1,4 +1,5 @@
 /** @import { CallOptions } from "./contracts.js" */
+/** @import { MetadataTableName } from "./inspection.js" */
 /** @import { ChangelogScanTask, HistoryEntry, Manifest, PartitionSpec, Schema, Snapshot } from "./model.js" */
 /** @import { Policy } from "./policy.js" */
 import { Call } from "./call/call.js";
@@ -192,8 +193,7 @@ export class Table {
   /**
    * Returns a reader of a metadata table. The columns are Java's.
    *
-   * @param {string} metadataTable `snapshots`, `history`, `refs`, `metadata_log_entries`, `manifests`,
-   *   `files`, `data_files`, `delete_files`, `entries`, `partitions`, or an `all_` form.
+   * @param {MetadataTableName | (string & {})} metadataTable In any case. An unknown name fails when it is read.
    */
   inspect(metadataTable) {
     return new Inspection(this.#version, "inspect", { table: metadataTable });

@@ -1,6 +1,7 @@
 import type { CallOptions } from "./contracts.js";
 import type { Expression } from "./expression.js";
 import type { Field, Value } from "./model.js";
+export type MetadataTableName = "snapshots" | "history" | "refs" | "metadata_log_entries" | "partitions" | "manifests" | "entries" | "files" | "data_files" | "delete_files" | "all_manifests" | "all_entries" | "all_files" | "all_data_files" | "all_delete_files";
 /**
  * A struct or a map is an object.
  */
@@ -11,6 +12,13 @@ export type Cell = Value | Cell[] | {
  * By column name, in the columns' order.
  */
 export type Row = Record<string, Cell>;
+/**
+ * The metadata tables that `Table.inspect` reads.
+ *
+ * @typedef {"snapshots" | "history" | "refs" | "metadata_log_entries" | "partitions" | "manifests" | "entries"
+ *   | "files" | "data_files" | "delete_files" | "all_manifests" | "all_entries" | "all_files" | "all_data_files"
+ *   | "all_delete_files"} MetadataTableName
+ */
 /**
  * A struct or a map is an object.
  *

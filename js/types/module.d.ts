@@ -3,10 +3,14 @@
  */
 export type ModuleSource = string | URL | Uint8Array | ArrayBuffer;
 /**
- * Compiles iceplan.wasm so that its memory can be capped. The result can be posted to workers, and
- * given to any number of runtimes.
- *
- * @param {ModuleSource} [source] Default: the package's own copy, which is compiled once.
- * @returns {Promise<WebAssembly.Module>}
+ * A `WebAssembly.Module`, which TypeScript declares only among the DOM's types.
  */
-export declare function compileModule(source?: ModuleSource): Promise<WebAssembly.Module>;
+export type CompiledModule = object & {};
+/**
+ * Compiles iceplan.wasm. The result can be posted to workers, and given to any number of runtimes.
+ *
+ * @param {ModuleSource | CompiledModule} [source] One that is compiled is returned as it is.
+ *   Default: the package's own copy, which is compiled once.
+ * @returns {Promise<CompiledModule>}
+ */
+export declare function compileModule(source?: ModuleSource | CompiledModule): Promise<CompiledModule>;

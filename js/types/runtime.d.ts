@@ -1,5 +1,5 @@
 import type { CallOptions, Catalog, Storage } from "./contracts.js";
-import type { ModuleSource } from "./module.js";
+import type { CompiledModule, ModuleSource } from "./module.js";
 import type { Policy } from "./policy.js";
 import { Table } from "./table.js";
 /**
@@ -13,10 +13,10 @@ export type RuntimeOptions = {
      */
     storage?: Record<string, Storage>;
     /**
-     * Replaces the package's iceplan.wasm. Compile
-     * it with `compileModule`: the memory of any other compiled module is checked only between steps.
+     * Stands for the package's iceplan.wasm where the
+     * package cannot find that file, as in a Cloudflare Worker.
      */
-    module?: ModuleSource | WebAssembly.Module;
+    module?: ModuleSource | CompiledModule;
     /**
      * Bounds the instances in use at once. Each call holds one until it
      * ends, so calls nested in a stream's loop need more than one. Default: no bound.
@@ -43,8 +43,8 @@ export type RuntimeOptions = {
  * @property {Policy} [policy]
  * @property {Record<string, Storage>} [storage] Serves URLs, by lower-case scheme. `http` and `https`
  *   are built in, and so is `file` in Node.
- * @property {ModuleSource | WebAssembly.Module} [module] Replaces the package's iceplan.wasm. Compile
- *   it with `compileModule`: the memory of any other compiled module is checked only between steps.
+ * @property {ModuleSource | CompiledModule} [module] Stands for the package's iceplan.wasm where the
+ *   package cannot find that file, as in a Cloudflare Worker.
  * @property {number} [instances] Bounds the instances in use at once. Each call holds one until it
  *   ends, so calls nested in a stream's loop need more than one. Default: no bound.
  * @property {number} [indexSize] Bounds the manifest index in memory, in bytes. With one, a plan reads

@@ -1,4 +1,5 @@
 import type { CallOptions } from "./contracts.js";
+import type { MetadataTableName } from "./inspection.js";
 import type { ChangelogScanTask, HistoryEntry, Manifest, PartitionSpec, Schema, Snapshot } from "./model.js";
 import type { Policy } from "./policy.js";
 import { Inspection } from "./inspection.js";
@@ -100,10 +101,9 @@ export declare class Table {
     /**
      * Returns a reader of a metadata table. The columns are Java's.
      *
-     * @param {string} metadataTable `snapshots`, `history`, `refs`, `metadata_log_entries`, `manifests`,
-     *   `files`, `data_files`, `delete_files`, `entries`, `partitions`, or an `all_` form.
+     * @param {MetadataTableName | (string & {})} metadataTable In any case. An unknown name fails when it is read.
      */
-    inspect(metadataTable: string): Inspection;
+    inspect(metadataTable: MetadataTableName | (string & {})): Inspection;
     /**
      * Returns a reader of what upkeep a snapshot needs: a row for each check, the gravest first.
      *

@@ -7,7 +7,8 @@
 // register. reloop turns the jumps back into plain branches, and leaves a
 // dispatch only on the way to the places where a goroutine can resume. It then
 // tidies each block in two ways that wazero, which optimizes little, gains from,
-// and joins the many small data segments.
+// and joins the many small data segments. Last, it adds the export max_pages, by
+// which a host can cap the memory.
 //
 // Program counters keep their values, so the runtime's tables stay true. The
 // input needs its name section, and the output has none without -names.
@@ -41,6 +42,9 @@ func run(in, out string, keepNames bool) error {
 		return err
 	}
 	if wasm, err = rewriteModule(wasm, keepNames); err != nil {
+		return fmt.Errorf("%s: %w", in, err)
+	}
+	if wasm, err = limitGrowth(wasm); err != nil {
 		return fmt.Errorf("%s: %w", in, err)
 	}
 	return os.WriteFile(out, wasm, 0o644)

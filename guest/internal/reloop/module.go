@@ -37,7 +37,7 @@ func rewriteModule(wasm []byte, keepNames bool) ([]byte, error) {
 		}
 		switch s.id {
 		case codeSection:
-			s.content, err = rewriteCode(s.content, names)
+			s.content, err = mapBodies(s.content, func(body []byte) ([]byte, error) { return rewriteBody(body, names) })
 		case dataSection:
 			s.content, err = mergeData(s.content)
 		}
@@ -84,12 +84,13 @@ func readNames(sections []section) (map[int]string, error) {
 	return nil, errors.New("the module has no function names: link it without -s")
 }
 
-func rewriteCode(content []byte, names map[int]string) ([]byte, error) {
+// mapBodies changes each function of a code section.
+func mapBodies(content []byte, change func(body []byte) ([]byte, error)) ([]byte, error) {
 	r := reader{rest: content}
 	count := r.number()
 	out := appendNumber(nil, count)
 	for i := 0; i < count && r.err == nil; i++ {
-		body, err := rewriteBody(r.sized(), names)
+		body, err := change(r.sized())
 		if err != nil {
 			return nil, fmt.Errorf("function body %d: %w", i, err)
 		}
@@ -98,19 +99,23 @@ func rewriteCode(content []byte, names map[int]string) ([]byte, error) {
 	return out, r.err
 }
 
-func rewriteBody(body []byte, names map[int]string) ([]byte, error) {
+func readBody(body []byte) (locals []byte, code []instruction, err error) {
 	r := reader{rest: body}
 	for n := r.number(); n > 0 && r.err == nil; n-- {
 		r.number() // How many locals,
 		r.byte()   // and of which type.
 	}
-	locals := r.since(body)
-	var code []instruction
+	locals = r.since(body)
 	for len(r.rest) > 0 {
 		code = append(code, r.instruction())
 	}
-	if r.err != nil {
-		return nil, r.err
+	return locals, code, r.err
+}
+
+func rewriteBody(body []byte, names map[int]string) ([]byte, error) {
+	locals, code, err := readBody(body)
+	if err != nil {
+		return nil, err
 	}
 	frame, ok := findDispatch(code)
 	if !ok {

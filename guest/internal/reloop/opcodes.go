@@ -27,6 +27,7 @@ const (
 	opI32Store     = 0x36 // The first store.
 	opI64Store32   = 0x3e // The last.
 	opMemorySize   = 0x3f
+	opMemoryGrow   = 0x40
 	opI32Const     = 0x41
 	opI64Const     = 0x42
 	opF32Const     = 0x43
@@ -37,6 +38,7 @@ const (
 	opI64Eqz       = 0x50
 	opI64Eq        = 0x51
 	opI64Ne        = 0x52
+	opI64GtU       = 0x56
 	opI64Add       = 0x7c
 	opI32WrapI64   = 0xa7 // The first conversion.
 	opI64ExtendU   = 0xad

@@ -15,7 +15,7 @@ export class ScratchFiles {
   #runs = new Map();
 
   /** @param {string} [parent] */
-  constructor(parent = tmpdir()) {
+  constructor(parent) {
     this.#parent = parent;
   }
 
@@ -52,7 +52,8 @@ export class ScratchFiles {
    */
   async #use(run, work) {
     try {
-      this.#folder ??= await mkdtemp(join(this.#parent, "iceplan-"));
+      // Not asked for earlier, since in Deno `tmpdir` needs a permission.
+      this.#folder ??= await mkdtemp(join(this.#parent ?? tmpdir(), "iceplan-"));
       const file = this.#runs.get(run) ?? (await open(join(this.#folder, `run-${Number(run)}`), "a+"));
       this.#runs.set(run, file);
       return await work(file);

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 
 /** Returns the bytes that are left of the address space that `ulimit -v` allows. Only Linux enforces it. */
 export function freeAddressSpace() {
+  if ("Deno" in globalThis) return Infinity; // It would ask for leave to read /proc.
   try {
     const limit = /^Max address space +(\d+)/m.exec(readFileSync("/proc/self/limits", "utf8"));
     if (!limit) return Infinity;

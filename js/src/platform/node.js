@@ -40,6 +40,8 @@ export const platform = {
   loadModule,
   absolute,
   pause: () => setImmediate(),
+  // Node sends this for `cache: "no-cache"`, but Deno and Bun do not.
+  revalidate: { "cache-control": "max-age=0" },
   freeAddressSpace,
   inflate,
   deflate: (block) => deflateRaw(block, { chunkSize: 1024 + block.length }),

@@ -5,6 +5,7 @@
  * @property {(source: string | URL) => Promise<Uint8Array>} loadModule
  * @property {(location: string) => string} absolute Completes a location that a person typed.
  * @property {() => Promise<void>} pause Lets timers, messages and I/O run.
+ * @property {Record<string, string>} [revalidate] Headers that make a cache ask the server. In a page, they would need CORS.
  * @property {() => number} [freeAddressSpace] In bytes.
  * @property {Inflate} [inflate]
  * @property {(block: Uint8Array) => Promise<Uint8Array>} [deflate]

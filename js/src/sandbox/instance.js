@@ -35,6 +35,7 @@ export class Instance {
     try {
       const imports = { ...instance.#wasi.importsFor(module), ...cappedMemory(module, cap) };
       instance.#exports = (await WebAssembly.instantiate(module, imports)).exports;
+      instance.#limitGrowth();
       instance.#exports._initialize();
       version = instance.#exports.abi_version();
     } catch (error) {
@@ -72,12 +73,18 @@ export class Instance {
       const size = Number(packed & 0xffffffffn);
       // A copy, since the step outlives the next call.
       const [kind, body] = decode(new Uint8Array(this.#buffer, Number(packed >> 32n), size).slice());
-      // Only a module that was compiled elsewhere, and so owns its memory, can get this far.
+      // Only a module that owns its memory, and has no `max_pages`, can get this far.
       if (this.size > this.cap) throw outOfMemory(this.cap);
       return { kind, body, size };
     } catch (error) {
       throw this.#die(error);
     }
+  }
+
+  /** This is what caps a module that came compiled, and so owns its memory. */
+  #limitGrowth() {
+    if (this.size > this.cap) throw outOfMemory(this.cap);
+    if (this.#exports.max_pages) this.#exports.max_pages.value = Math.floor(this.cap / PAGE_SIZE);
   }
 
   /** @param {unknown} cause */

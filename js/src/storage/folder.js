@@ -33,11 +33,11 @@ export function folderStorage(files) {
  * Gathers the files of a drop, with their paths. Call it from the `drop` handler before any `await`.
  * Data files are passed over, since they are never read.
  *
- * @param {DataTransfer} drop
+ * @param {{ items: ArrayLike<{ webkitGetAsEntry(): object | null }> }} drop A `DataTransfer`.
  * @returns {Promise<[path: string, content: File][]>}
  */
 export async function readDroppedFolder(drop) {
-  const entries = Array.from(drop.items, (item) => item.webkitGetAsEntry());
+  const entries = Array.from(drop.items, (item) => /** @type {FileSystemEntry | null} */ (item.webkitGetAsEntry()));
   return (await Promise.all(entries.map(filesBelow))).flat();
 }
 

@@ -1,4 +1,5 @@
 /** @import { Storage } from "../contracts.js" */
+import { platform } from "#platform";
 import { IceplanError, RedirectError } from "../errors.js";
 import { checkKeys } from "../failures.js";
 import { readHttpRange } from "./ranges.js";
@@ -22,7 +23,7 @@ export function httpStorage(options = {}) {
       const get = async (range) => {
         // A cached hint, or a cached 404 for the next version, would show an old table.
         /** @type {RequestInit} */
-        const init = { headers: { ...options.headers, ...range }, signal, cache: "no-cache" };
+        const init = { headers: { ...platform.revalidate, ...options.headers, ...range }, signal, cache: "no-cache" };
         const response = await send(url, { ...init, redirect: "manual" }, options.fetch);
         if (response.type !== "opaqueredirect") return checked(url, response);
         // A browser tells where a redirect leads only by following it, so ask without credentials.

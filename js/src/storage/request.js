@@ -57,8 +57,10 @@ export async function received(reading) {
   try {
     return await reading;
   } catch (cause) {
-    if (!(cause instanceof TypeError)) throw cause;
-    throw new NetworkError("storage", `the reply was cut short (${cause.message})`, { cause });
+    // A Cloudflare Worker gets a plain error that is marked `retryable`.
+    const lost = cause instanceof TypeError || (cause instanceof Error && "retryable" in cause && cause.retryable);
+    if (!lost) throw cause;
+    throw new NetworkError("storage", `the reply was cut short (${messageOf(cause)})`, { cause });
   }
 }
 

@@ -7,7 +7,6 @@ import { memoryStorage } from "../support/stores.js";
 
 const METADATA = "mem://t/m/v2.metadata.json";
 const FILES = { "mem://t/m/v1.metadata.json": "old", [METADATA]: "old", "mem://t/m/old.avro": "old" };
-const EMPTY_MODULE = new WebAssembly.Module(Buffer.from("\0asm\x01\0\0\0"));
 
 const mapValues = (object, change) => Object.fromEntries(Object.entries(object).map(([k, v]) => [k, change(v, k)]));
 
@@ -85,9 +84,10 @@ contract("guard", async (c, t) => {
   const guest = new ScriptedGuest(c, cancel);
   t.mock.method(Instance, "start", async () => guest);
   if (c.faults) t.mock.timers.enable({ apis: ["setTimeout"] });
+  t.after(() => t.mock.timers.reset()); // Deno does not.
   const files = new Map(Object.entries(mapValues({ ...FILES, ...c.files }, (text) => Buffer.from(text))));
   const mem = faultyStorage(files, c.faults ?? [], cancel, t.mock.timers);
-  const runtime = new Runtime({ module: EMPTY_MODULE, storage: { mem } });
+  const runtime = new Runtime({ storage: { mem } });
   const table = await (c.catalog
     ? runtime.loadTable(scriptedCatalog(c.catalog), "db.t")
     : runtime.openTable("mem://t"));

@@ -270,6 +270,8 @@ test("the module can be given as bytes, or compiled", async () => {
   for (const module of [bytes, await compileModule(), await WebAssembly.compile(bytes)]) {
     assert.equal((await openTable(SAMPLE, { module })).uuid, sample.uuid);
   }
+  const compiled = await compileModule();
+  assert.equal(await compileModule(compiled), compiled);
   await assert.rejects(openTable(SAMPLE, { module: join(ROOT, "package.json") }), {
     message: /package\.json: it is not WebAssembly/,
   });

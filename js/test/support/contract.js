@@ -4,6 +4,8 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { ROOT } from "./paths.js";
 
+export * from "./spelling.js";
+
 /** Returns the content of a file in testdata/contract, such as "lacks". */
 export const load = (file) => JSON.parse(readFileSync(join(ROOT, `testdata/contract/${file}.json`), "utf8"));
 
@@ -15,14 +17,4 @@ export function contract(file, run) {
     const skip = parts.find(({ hosts }) => hosts.includes("javascript"))?.why;
     test(`${file}: ${c.name}`, { skip }, (t) => run(c, t));
   }
-}
-
-const QUOTAS = ["files-read", "bytes-read", "bytes-inflated", "bytes-spilled", "results"];
-
-export const camelCase = (name) => name.replace(/-(.)/g, (_, letter) => letter.toUpperCase());
-
-/** Returns the policy that a case spells. */
-export function policyOf({ policy = {} }) {
-  const option = (key) => camelCase(QUOTAS.includes(key) ? `max-${key}` : key);
-  return Object.fromEntries(Object.entries(policy).map(([key, value]) => [option(key), value]));
 }

@@ -5,8 +5,8 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
-import { RedirectError } from "iceplan";
 import { contract } from "./contract.js";
+import { resultOf } from "./http-clients.js";
 import { ROOT } from "./paths.js";
 import { serve } from "./server.js";
 
@@ -42,34 +42,6 @@ async function run(template, t, connect) {
   }
   const unsent = script.left.filter(({ optional }) => !optional);
   assert.deepEqual(unsent, []);
-}
-
-async function resultOf(call) {
-  try {
-    const { error, ...result } = (await call()) ?? {};
-    return { ...result, error: error?.code, message: error?.message };
-  } catch (error) {
-    if (error instanceof RedirectError) return { redirect: error.location };
-    return { error: error.code ?? error.name, message: error.message };
-  }
-}
-
-/** Makes one of a store's calls. */
-export async function callStore(store, { do: method, path, offset = 0, length = 0, data = "" }) {
-  const { signal } = new AbortController();
-  if (method === "read") {
-    const range = await store.readRange(path, offset, length, signal);
-    return { data: new TextDecoder().decode(range.data), size: range.size };
-  }
-  if (method === "list") return { names: await store.list(path, signal) };
-  if (method === "delete") return store.delete(path, signal);
-  return store[method](path, new TextEncoder().encode(data), signal);
-}
-
-/** Returns options from Iceberg's properties, given the option's name for each. */
-export function optionsOf(settings, names) {
-  const nameOf = (key) => names[key] ?? assert.fail(`the runner has no option for ${key}`);
-  return Object.fromEntries(Object.entries(settings ?? {}).map(([key, value]) => [nameOf(key), value]));
 }
 
 /** An object may have more keys than are wanted, null wants nothing there, and a star stands for any text. */

@@ -12,7 +12,11 @@ export declare function folderStorage(files: Iterable<File | [path: string, cont
  * Gathers the files of a drop, with their paths. Call it from the `drop` handler before any `await`.
  * Data files are passed over, since they are never read.
  *
- * @param {DataTransfer} drop
+ * @param {{ items: ArrayLike<{ webkitGetAsEntry(): object | null }> }} drop A `DataTransfer`.
  * @returns {Promise<[path: string, content: File][]>}
  */
-export declare function readDroppedFolder(drop: DataTransfer): Promise<[path: string, content: File][]>;
+export declare function readDroppedFolder(drop: {
+    items: ArrayLike<{
+        webkitGetAsEntry(): object | null;
+    }>;
+}): Promise<[path: string, content: File][]>;
