@@ -15,8 +15,9 @@ GO_TEST := go test -vet=off -tags $(TAGS)
 LINT_VERSION := v2.15.0
 LINT := .cache/golangci-lint-$(LINT_VERSION)/golangci-lint
 NODE_MODULES := node_modules/.package-lock.json
+RUNTIMES := js/test/runtimes/tools/node_modules/.package-lock.json
 
-.PHONY: help build demo viewer test wasm check-wasm without-reloop promises lint race conformance engines integration packages bench
+.PHONY: help build demo viewer test wasm check-wasm without-reloop promises lint race conformance engines integration packages runtimes bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-15s %s\n", $$1, $$2 }' Makefile
@@ -78,6 +79,9 @@ packages: $(NODE_MODULES) ## Test the Python package, the viewer and installs (n
 	npm run test:install
 	npm run test:java
 
+runtimes: $(NODE_MODULES) $(RUNTIMES) ## Run the shared cases on Deno, Bun and workerd, and test bundles and types
+	npm run test:runtimes
+
 integration: $(NODE_MODULES) ## Test against real servers and Spark, on loopback (needs Java, Python and micromamba)
 	conformance/integration/run
 	go test -vet=off -tags $(TAGS),integration -count=1 ./host/serve
@@ -88,6 +92,9 @@ bench: $(NODE_MODULES) ## Race other planners; see bench/README.md for BENCH_FLA
 
 $(NODE_MODULES): package-lock.json
 	npm ci --no-audit --no-fund
+
+$(RUNTIMES): js/test/runtimes/tools/package-lock.json
+	cd $(<D) && npm ci --no-audit --no-fund
 
 $(LINT):
 	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)

@@ -1,6 +1,9 @@
 import type { CallOptions } from "./contracts.js";
 import type { Expression } from "./expression.js";
 import type { Field, Value } from "./model.js";
+/**
+ * The metadata tables that `Table.inspect` reads.
+ */
 export type MetadataTableName = "snapshots" | "history" | "refs" | "metadata_log_entries" | "partitions" | "manifests" | "entries" | "files" | "data_files" | "delete_files" | "all_manifests" | "all_entries" | "all_files" | "all_data_files" | "all_delete_files";
 /**
  * A struct or a map is an object.
@@ -15,9 +18,7 @@ export type Row = Record<string, Cell>;
 /**
  * The metadata tables that `Table.inspect` reads.
  *
- * @typedef {"snapshots" | "history" | "refs" | "metadata_log_entries" | "partitions" | "manifests" | "entries"
- *   | "files" | "data_files" | "delete_files" | "all_manifests" | "all_entries" | "all_files" | "all_data_files"
- *   | "all_delete_files"} MetadataTableName
+ * @typedef {"snapshots" | "history" | "refs" | "metadata_log_entries" | "partitions" | "manifests" | "entries" | "files" | "data_files" | "delete_files" | "all_manifests" | "all_entries" | "all_files" | "all_data_files" | "all_delete_files"} MetadataTableName
  */
 /**
  * A struct or a map is an object.
