@@ -15,10 +15,11 @@ GO_TEST := go test -vet=off -tags $(TAGS)
 LINT_VERSION := v2.15.0
 LINT := .cache/golangci-lint-$(LINT_VERSION)/golangci-lint
 NODE_MODULES := node_modules/.package-lock.json
+RUNTIMES := js/test/runtimes/tools/node_modules/.package-lock.json
 VIEWER_ASSETS := host/cmd/iceplan/internal/viewer/site
 BUILD_VIEWER := NODE_ENV=production npx vite build js/viewer --mode served --logLevel warn
 
-.PHONY: help build demo viewer viewer-assets check-viewer test wasm check-wasm without-reloop promises lint race conformance engines integration packages bench
+.PHONY: help build demo viewer viewer-assets check-viewer test wasm check-wasm without-reloop promises lint race conformance engines integration packages runtimes bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-15s %s\n", $$1, $$2 }' Makefile
@@ -87,6 +88,9 @@ packages: build $(NODE_MODULES) ## Test the Python package, the viewer and insta
 	npm run test:install
 	npm run test:java
 
+runtimes: $(NODE_MODULES) $(RUNTIMES) ## Run the shared cases on Deno, Bun and workerd, and test bundles and types
+	npm run test:runtimes
+
 integration: $(NODE_MODULES) ## Test against real servers and Spark, on loopback (needs Java, Python, Chromium and micromamba)
 	conformance/integration/run
 	go test -vet=off -tags $(TAGS),integration -count=1 ./host/serve
@@ -97,6 +101,9 @@ bench: $(NODE_MODULES) ## Race other planners; see bench/README.md for BENCH_FLA
 
 $(NODE_MODULES): package-lock.json
 	npm ci --no-audit --no-fund
+
+$(RUNTIMES): js/test/runtimes/tools/package-lock.json
+	cd $(<D) && npm ci --no-audit --no-fund
 
 $(LINT):
 	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
