@@ -82,7 +82,7 @@ def test_sparks_awkward_tables(spark, table):
     sizes = set()
     for condition in awkward.FILTERS[table]:
         # The OR keeps Java from pruning, which loses NaNs.
-        where = f"({condition}) OR rand() < 0"
+        where = f"({condition}) OR hash(id) = hash(id, 1)"
         rows = spark.column(f"SELECT to_json(named_struct({texts})) FROM {table} WHERE {where}")
         expected = comparable(map(json.loads, rows), flat)
         sizes.add(len(expected))
