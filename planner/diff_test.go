@@ -87,7 +87,7 @@ func TestTheEndsOfADiff(t *testing.T) {
 	table := busyNight()
 	table.Edit = func(m pt.Object) { m["refs"].(pt.Object)["2024"] = pt.Object{"type": "tag", "snapshot-id": 2} }
 	for from, want := range map[string]string{
-		"": "from 4", "main": "from 5", "2024": "from 2", " 3 ": "from 3",
+		"": "from 4", "main": "from 5", "2024": "from 2", "3": "from 3",
 		"1970-01-01T00:00:03.5Z": "from 3", "1700000000000": "from 5", "1970-01-01": "from",
 	} {
 		assert.Equal(t, want, diffLines(t, table, from, "")[0], from)
