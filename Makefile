@@ -1,11 +1,13 @@
 # The module must come out the same for everyone, so its compiler is pinned.
 GO_VERSION := go1.26.8
 WASM := guest/module/iceplan.wasm
+# Inlining in these packages adds 40 KB to the gzipped module, and no speed that a benchmark shows.
+NOT_INLINED := $(foreach p,commit fault inspect phrase tables,-gcflags=github.com/iceplan/iceplan/planner/internal/$(p)=-l)
 # $(call build-wasm,FILE)
 define build-wasm
 	@mkdir -p .cache
 	GOTOOLCHAIN=$(GO_VERSION) GOOS=wasip1 GOARCH=wasm GOWASM= GOFLAGS= \
-		go build -buildmode=c-shared -trimpath -buildvcs=false -ldflags='-w -buildid=' -o .cache/linked.wasm ./guest
+		go build -buildmode=c-shared -trimpath -buildvcs=false $(NOT_INLINED) -ldflags='-w -buildid=' -o .cache/linked.wasm ./guest
 	go run ./guest/internal/reloop .cache/linked.wasm $(1)
 endef
 # The tag leaves out the gRPC transport of Google's SDK, which we never use.

@@ -132,6 +132,6 @@ func TestLaterVersionsMayAddKeysAndElements(t *testing.T) {
 	assert.NoError(t, abi.Unmarshal(body, &abi.PlanRequest{}))
 
 	var filter abi.Expression
-	require.NoError(t, abi.Unmarshal([]byte("\x93\xa1j\xa1t\x01"), &filter))
-	assert.Equal(t, abi.Expression{JSON: "j", Text: "t"}, filter)
+	require.NoError(t, abi.Unmarshal([]byte("\x94\xa1j\xa1t\xa1s\x01"), &filter))
+	assert.Equal(t, abi.Expression{JSON: "j", Text: "t", SQL: "s"}, filter)
 }

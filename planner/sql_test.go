@@ -123,13 +123,13 @@ func TestMatchRowsRefusesWhatItCannotJudge(t *testing.T) {
 	scan := open(t, withStructAndList()).NewScan()
 	type row = map[string]any
 	matches, err := scan.MatchRows(t.Context(), host.And(host.Where("s ILIKE '%B_'"), host.IsNull(`a.b.x"y`)), []row{
-		{"s": "abc", "a.b": nil}, {"s": "abc", "a.b": row{`x"y`: int64(1)}}, {"s": "ab", "a.b": nil},
+		{"s": "abc", "a.b": nil}, {"s": "abc", "a.b": row{`x"y`: 1}}, {"s": "ab", "a.b": nil, "tags": []int{1}},
 	})
 	require.NoError(t, err)
 	assert.Equal(t, []bool{true, false, false}, matches)
 
 	for message, r := range map[string]row{
-		"row 1: it lacks the column id": {"ID": int64(1)}, `id is of type long, which cannot hold "1.5"`: {"id": 1.5}, "a value of type int ": {"id": 1},
+		"row 1: it lacks the column id": {"ID": int64(1)}, `id is of type long, which cannot hold "1.5"`: {"id": 1.5}, "id: a chan int cannot be a value": {"id": make(chan int)},
 	} {
 		_, err := scan.MatchRows(t.Context(), host.Where("id > 0"), []row{{"id": nil}, r})
 		assertRefused(t, err, host.ErrInvalidArgument, message)

@@ -62,12 +62,11 @@ def write_equality_deletes(spark: Any, table: str) -> None:
     """Equality deletes on a null, on two columns, and on a column that is then renamed."""
     _create(spark, table, "region", 2)
     spark.column(f"ALTER TABLE {table} DROP PARTITION FIELD region")
-    for number, columns in enumerate(
-        [
-            {(1, "id", pa.int64()): [4, 8, 70]},
-            {(2, "region", pa.string()): [None, "eu"], (7, "qty", pa.int32()): [2, 3]},
-        ]
-    ):
+    deletes: list[dict[tuple[int, str, Any], list[Any]]] = [
+        {(1, "id", pa.int64()): [4, 8, 70]},
+        {(2, "region", pa.string()): [None, "eu"], (7, "qty", pa.int32()): [2, 3]},
+    ]
+    for number, columns in enumerate(deletes):
         fields = [
             pa.field(it[1], it[2], metadata={"PARQUET:field_id": str(it[0])}) for it in columns
         ]

@@ -124,7 +124,10 @@ function convert(stored, node, field, select) {
   };
   if (type === "struct") return Object.fromEntries(field.fields.map((it) => [it.name, select(stored, node, it)]));
   if (type === "list") return Array.from(stored, (value) => item(value, 0));
-  if (type === "map") return Object.fromEntries(Object.entries(stored).map(([key, value]) => [key, item(value, 1)]));
+  if (type === "map") {
+    const key = (/** @type {string} */ text) => item(storedKey(text, field.fields[0]?.type ?? ""), 0);
+    return Object.fromEntries(Object.entries(stored).map(([text, value]) => [key(text), item(value, 1)]));
+  }
   if (type === "decimal") return decimalText(stored, scale);
   if (type === "date") return timestampText(stored).split("T")[0];
   if (type === "time") return timestampText(stored * 1000n).slice(11, -3);
@@ -134,6 +137,18 @@ function convert(stored, node, field, select) {
   }
   if (stored instanceof Uint8Array) return type === "string" ? Buffer.from(stored).toString() : hex(stored);
   return type === "long" ? BigInt(stored) : stored;
+}
+
+/**
+ * Undoes hyparquet's turning of a map's keys into text.
+ *
+ * @param {string} text
+ * @param {string} type
+ */
+function storedKey(text, type) {
+  const isBytes = /^(binary|fixed)/.test(type) || (type.startsWith("decimal") && text.includes(","));
+  if (isBytes) return Uint8Array.from(text ? text.split(",") : [], Number);
+  return /^(date|time|decimal)/.test(type) ? BigInt(text) : text;
 }
 
 const hex = (/** @type {Uint8Array} */ bytes) => Buffer.from(bytes).toString("hex").toUpperCase();
@@ -231,6 +246,7 @@ async function* lines(location, filter) {
   // The filter is the user's own. Of the terms that cannot prune, matchRows judges LIKE and ILIKE.
   const scan = table.newScan().filter(filter).option("iceplan.opaque-terms", "true").includeSql();
   const { fields } = await scan.schema();
+  await scan.matchRows(filter, []); // It refuses any other before a line is printed.
   // A plan is whole only once it ends, so nothing is printed before then.
   const tasks = await collect(scan.planFiles());
   yield fields.map((field) => field.name);
@@ -251,6 +267,7 @@ try {
   const csv = stringify({ quoted_match: /^$/, cast: { boolean: String, number: numberText, object: json } });
   await pipeline(lines(location, filter), csv, process.stdout);
 } catch (error) {
+  if (/** @type {NodeJS.ErrnoException} */ (error).code === "EPIPE") process.exit(); // As after `head`.
   console.error(`read.js: ${error instanceof Error ? error.message : error}`);
   process.exitCode = 1;
 }

@@ -3,6 +3,7 @@
 iceplan says which files to read, with which deletes and which residual. DuckDB reads them.
 """
 
+import glob
 import json
 import shutil
 import sys
@@ -58,9 +59,13 @@ class File:
         if file.format != "parquet":
             raise ValueError(f"{file.path} is {file.format}, and this program reads only Parquet")
         path = locate(table, file.path)
-        self.source = f"read_parquet({string(path)}, hive_partitioning = false) AS {alias}"
+        self.source = (
+            f"read_parquet({string(glob.escape(path))}, hive_partitioning = false) AS {alias}"
+        )
         self.columns: dict[int, str] = {}
         schema = pq.read_schema(path)
+        if "file_row_number" in map(str.lower, schema.names):
+            raise ValueError(f"{file.path} has a column that hides DuckDB's file_row_number")
         # A file without ids gets them from the table's name mapping, or else by position.
         mapping = json.loads(table.properties.get("schema.name-mapping.default", "null")) or [
             {"field-id": number, "names": [it]} for number, it in enumerate(schema.names, 1)

@@ -18,10 +18,7 @@ export function snapshotId(id) {
 /** @param {number | bigint} rows */
 export function rowCount(rows) {
   if ((typeof rows === "bigint" && BigInt.asIntN(64, rows) === rows) || Number.isSafeInteger(rows)) return rows;
-  throw new IceplanError(
-    "invalid-argument",
-    `a number of rows must be a 64-bit integer, not the ${typeof rows} ${rows}`,
-  );
+  throw new IceplanError("invalid-argument", `a count must be a 64-bit integer, not the ${typeof rows} ${rows}`);
 }
 
 /**

@@ -180,8 +180,7 @@ function literal(term, value) {
   if (value === null || value === undefined) throw refusal(term, `the value is ${value}; use isNull or notNull`);
   if (value instanceof Date) {
     if (Number.isNaN(value.getTime())) throw refusal(term, "the date is invalid");
-    // UTC without an offset, and midnight as a bare date, fit dates and both kinds of timestamp.
-    return value.toISOString().replace(/(T00:00:00\.000)?Z$/, "");
+    return value;
   }
   if (value instanceof Uint8Array) return { type: "literal", "data-type": "binary", value };
   if (typeof value === "object") throw refusal(term, "an object cannot be a value");

@@ -19,6 +19,8 @@ export class RawJSON {
 export function stringify(value, keep = {}) {
   if (value instanceof RawJSON) return value.text;
   if (value instanceof Uint8Array) return `"${toHex(value)}"`;
+  // UTC without an offset, and midnight as a bare date, fit dates and both kinds of timestamp.
+  if (value instanceof Date) return `"${value.toISOString().replace(/(T00:00:00\.000)?Z$/, "")}"`;
   if (Array.isArray(value)) return `[${value.map((item) => stringify(item, keep)).join(",")}]`;
   if (typeof value === "bigint") return String(value);
   if (typeof value === "number" && !Number.isFinite(value)) return `"${value}"`;

@@ -238,8 +238,8 @@ export class Scan {
    * no query engine.
    *
    * @param {Filter} filter
-   * @param {import("./inspection.js").Row[]} rows Each holds the filter's columns, by the scan's names for
-   *   them. Values are as in a task's partition.
+   * @param {Record<string, unknown>[]} rows Each holds the filter's columns, by the scan's names for them.
+   *   A value is null, an object for a struct, or what the builders in `filters` take.
    * @param {CallOptions} [options]
    * @returns {Promise<boolean[]>}
    */

@@ -7,6 +7,7 @@ import { collect } from "./collect.js";
 import * as decode from "./decode.js";
 import * as encode from "./encode.js";
 import { IceplanError } from "./errors.js";
+import { checkKeys } from "./failures.js";
 import { Inspection } from "./inspection.js";
 import { resolvePolicy } from "./policy.js";
 import { RewriteManifests } from "./rewrite.js";
@@ -203,9 +204,11 @@ export class Table {
    * Returns a reader of what upkeep a snapshot needs: a row for each check, the gravest first.
    *
    * @param {object} [options]
-   * @param {number} [options.worst] How many partitions, columns or files each finding names. Default: 5.
+   * @param {number} [options.worst] How many partitions, columns or files each finding names. By default, or at 0, 5.
    */
-  health({ worst } = {}) {
+  health(options = {}) {
+    checkKeys("health", options, ["worst"]);
+    const worst = encode.rowCount(options.worst ?? 0);
     return new Inspection(this.#version, "health", { worst });
   }
 
@@ -218,7 +221,9 @@ export class Table {
    *   size. One that the policy's `readable` does not cover is reported as not checked.
    * @param {boolean} [options.allSnapshots] Cover every retained snapshot, and not only the chosen one.
    */
-  verify({ dataFiles, allSnapshots } = {}) {
+  verify(options = {}) {
+    checkKeys("verify", options, ["dataFiles", "allSnapshots"]);
+    const { dataFiles, allSnapshots } = options;
     return new Inspection(this.#version, "verify", { "data-files": dataFiles, "all-snapshots": allSnapshots });
   }
 
@@ -231,7 +236,9 @@ export class Table {
    * @param {bigint | Date | string} [options.to] Default: the current snapshot.
    * @param {boolean} [options.files] Give a row for each added or removed file, in place of the summary.
    */
-  diff({ from, to, files } = {}) {
+  diff(options = {}) {
+    checkKeys("diff", options, ["from", "to", "files"]);
+    const { from, to, files } = options;
     return new Inspection(this.#version, "diff", { from: encode.endOfDiff(from), to: encode.endOfDiff(to), files });
   }
 

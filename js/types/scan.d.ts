@@ -125,12 +125,12 @@ export declare class Scan<Task extends ScanTask = ScanTask> {
      * no query engine.
      *
      * @param {Filter} filter
-     * @param {import("./inspection.js").Row[]} rows Each holds the filter's columns, by the scan's names for
-     *   them. Values are as in a task's partition.
+     * @param {Record<string, unknown>[]} rows Each holds the filter's columns, by the scan's names for them.
+     *   A value is null, an object for a struct, or what the builders in `filters` take.
      * @param {CallOptions} [options]
      * @returns {Promise<boolean[]>}
      */
-    matchRows(filter: Filter, rows: import("./inspection.js").Row[], options?: CallOptions): Promise<boolean[]>;
+    matchRows(filter: Filter, rows: Record<string, unknown>[], options?: CallOptions): Promise<boolean[]>;
     /**
      * Checks the scan without planning it.
      *

@@ -108,9 +108,9 @@ export declare class Table {
      * Returns a reader of what upkeep a snapshot needs: a row for each check, the gravest first.
      *
      * @param {object} [options]
-     * @param {number} [options.worst] How many partitions, columns or files each finding names. Default: 5.
+     * @param {number} [options.worst] How many partitions, columns or files each finding names. By default, or at 0, 5.
      */
-    health({ worst }?: {
+    health(options?: {
         worst?: number;
     }): Inspection;
     /**
@@ -122,7 +122,7 @@ export declare class Table {
      *   size. One that the policy's `readable` does not cover is reported as not checked.
      * @param {boolean} [options.allSnapshots] Cover every retained snapshot, and not only the chosen one.
      */
-    verify({ dataFiles, allSnapshots }?: {
+    verify(options?: {
         dataFiles?: boolean;
         allSnapshots?: boolean;
     }): Inspection;
@@ -135,7 +135,7 @@ export declare class Table {
      * @param {bigint | Date | string} [options.to] Default: the current snapshot.
      * @param {boolean} [options.files] Give a row for each added or removed file, in place of the summary.
      */
-    diff({ from, to, files }?: {
+    diff(options?: {
         from?: bigint | Date | string;
         to?: bigint | Date | string;
         files?: boolean;

@@ -3,7 +3,6 @@
 package jsonout
 
 import (
-	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -144,26 +143,4 @@ func object[K string | int64](dst []byte, members map[K]any, name func(K) string
 		dst = Value(Key(dst, name(key)), members[key])
 	}
 	return append(dst, '}')
-}
-
-// Check refuses a value that holds a type which [Value] would write as null.
-func Check(v any) error {
-	var inner []any
-	switch v := v.(type) {
-	case nil, bool, int64, float64, string, []byte:
-	case []any:
-		inner = v
-	case map[string]any:
-		inner = slices.Collect(maps.Values(v))
-	case map[int64]any:
-		inner = slices.Collect(maps.Values(v))
-	default:
-		return fmt.Errorf("a value of type %T is none of bool, int64, float64, string and []byte", v)
-	}
-	for _, item := range inner {
-		if err := Check(item); err != nil {
-			return err
-		}
-	}
-	return nil
 }

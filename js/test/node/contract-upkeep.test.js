@@ -7,8 +7,8 @@ import { SAMPLE } from "../support/paths.js";
 const table = await new Runtime().openTable(SAMPLE);
 
 contract("upkeep", async (c) => {
-  const { "data-files": dataFiles, "all-snapshots": allSnapshots, ...options } = c.options ?? {};
-  let inspection = table[c.do]({ dataFiles, allSnapshots, ...options });
+  const camel = ([name, value]) => [name.replace(/-(.)/, (_, letter) => letter.toUpperCase()), value];
+  let inspection = table[c.do](Object.fromEntries(Object.entries(c.options ?? {}).map(camel)));
   if (c.ref) inspection = inspection.useRef(c.ref);
   if (c.filter) inspection = inspection.filter(c.filter);
   if (c.error) return assert.rejects(collect(inspection.rows()), { code: c.error });
@@ -23,4 +23,14 @@ test("the ends of a diff may be an id and a Date", async () => {
   const diff = table.diff({ from: first.snapshotId, to: new Date(third.timestampMs) }).limit(2);
   const ends = (await collect(diff.rows())).map((row) => row.snapshot_id);
   assert.deepEqual(ends, [first.snapshotId, third.snapshotId]);
+});
+
+test("a mistyped option is no default", () => {
+  for (const call of [
+    () => table.verify({ data_files: true }),
+    () => table.diff("2024-01-12"),
+    () => table.health({ worst: 1.5 }),
+  ]) {
+    assert.throws(call, { code: "invalid-argument" });
+  }
 });

@@ -153,7 +153,7 @@ class Table:
     def health(self, *, worst: int = 5) -> Inspection:
         """Return a reader of what upkeep a snapshot needs: a row for each check, the gravest first.
 
-        Each finding names at most `worst` partitions, columns or files.
+        Each finding names at most `worst` partitions, columns or files. 0 is the default too.
         """
         return Inspection(self._version, "health")._set(worst=worst)
 
