@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdir, rename } from "node:fs/promises";
+import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { after, test } from "node:test";
 import { openTable } from "iceplan";
@@ -48,7 +48,10 @@ test("iceplan view on a folder", async (t) => {
   await t.test("shows each table's health, and a failure stops nothing", async () => {
     await settle(page);
     assertWarehouse(await page.evaluate(warehouseRows));
-    assert.match(await page.getByRole("row", { name: "db/broken" }).textContent(), /-m0\.avro.*truncated/);
+    assert.match(
+      await page.getByRole("row", { name: "db/broken" }).textContent(),
+      /failed[^/]*truncated[^/]*-m0\.avro/,
+    );
   });
 
   await t.test("switches tables, and keeps working after a reload and Back", async () => {
@@ -115,4 +118,42 @@ test("a catalog's vended keys and its token stay in the program", async (t) => {
     assert.match(reply, /db[./]events/);
     for (const secret of ["test-token", ...Object.values(KEYS)]) assert.ok(!reply.includes(secret), path);
   }
+});
+
+test("on a copy whose summary is wrong, the page says only what it knows", async (t) => {
+  const folder = await makeWarehouse(t);
+  const file = join(folder, "db/events/metadata/v24.metadata.json");
+  const json = await readFile(file, "utf8");
+  const claim = (files) => writeFile(file, json.replace(/("total-data-files"\s*:\s*)"434"/g, `$1"${files}"`));
+  await claim(868);
+  const page = await visit(t, await startView(t, [folder]));
+  await settle(page);
+  assertWarehouse(await page.evaluate(warehouseRows));
+  assert.match(await page.getByRole("row", { name: "db/events" }).locator(".warning").textContent(), /868/);
+
+  // A rewrite refuses a count that is too high, and mends one that is too low.
+  await claim(433);
+  await link(page, "db/events").click();
+  assert.match(await page.locator("[data-severity=low] code").first().textContent(), /^iceplan rewrite '.*db\/events'/);
+  await show(page, "Rewrite");
+  await page.getByText("It would also mend the table's counts.").waitFor();
+  const remarks = await page.locator(".remarks").textContent();
+  assert.match(remarks, /cannot tell whether it is a copy/);
+  assert.doesNotMatch(remarks, /synced|record-opened-path/);
+
+  for (const name of ["raw/empty", "db/broken"]) {
+    await show(page, "Warehouse");
+    await link(page, name).click();
+    await show(page, "Rewrite");
+    await page.locator(".stats, .problem").waitFor();
+    assert.equal(await page.locator(".command").count(), 0, name);
+  }
+});
+
+test("Refresh says that iceplan view may have stopped", async (t) => {
+  const page = await visit(t, await startView(t, [AWKWARD]));
+  await settle(page);
+  await page.route("**/worker.js", (route) => route.abort("connectionrefused"));
+  await button(page, "Refresh").click();
+  assert.match(await page.getByRole("alert").textContent(), /iceplan view may no longer be running/);
 });

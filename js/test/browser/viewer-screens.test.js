@@ -317,3 +317,51 @@ test("on a phone, reasons and range bars are in view", async (t) => {
     if (screen === "Manifests") assert.equal(await row(page, "Manifests", 1).locator(".range").count(), 2);
   }
 });
+
+test("the chosen row outlasts a reload and Back, until it is closed", async (t) => {
+  const page = await visit(t, { screen: "overview", filter: "region = 'eu'" });
+  for (const screen of ["Files", "Snapshots", "Partitions", "Manifests", "Query", "Changes"]) {
+    await show(page, screen);
+    await page.getByRole("grid").focus();
+    await page.keyboard.press("End");
+    const chosen = page.locator("[aria-selected=true]");
+    await details(page).waitFor();
+    const text = await chosen.textContent();
+    await page.reload();
+    await details(page).waitFor();
+    assert.equal(await chosen.textContent(), text, screen);
+    await show(page, "Schema");
+    await page.goBack();
+    await details(page).waitFor();
+    assert.equal(await chosen.textContent(), text, screen);
+    await button(page, "Close the details").click();
+    assert.deepEqual(
+      [...addressOf(page).keys()].filter((key) => /Row$|commit/.test(key)),
+      [],
+      screen,
+    );
+  }
+});
+
+test("verification is not run again for another snapshot, or on coming back", async (t) => {
+  const page = await visit(t, { screen: "verify", verify: "1" });
+  await page.getByLabel("Snapshot", { exact: false }).first().selectOption("week-1 (tag)");
+  await click(page, button(page, "Verify now"));
+  await show(page, "Schema");
+  await show(page, "Verify");
+  assert.equal(await page.locator(".verdict").count(), 0);
+});
+
+test("specs have counts, snapshots have ids, and a rename reads as one", async (t) => {
+  const page = await visit(t, { screen: "manifests", table: testTable("evolution") });
+  await page.getByText("1 of 6 manifests").waitFor();
+  const tabs = await page.getByLabel("Partition spec").getByRole("button").allTextContents();
+  assert.equal(
+    tabs.reduce((sum, tab) => sum + Number(/\((\d+)\)/.exec(tab)[1]), 0),
+    6,
+  );
+  await show(page, "Changes");
+  assert.match(await page.getByLabel("From", { exact: true }).textContent(), /7408815222385549881/);
+  await show(page, "Schema");
+  await page.getByText("~ score renamed to rating").waitFor();
+});

@@ -7,7 +7,8 @@ import { csv } from "../../viewer/src/analysis/csv.js";
 import { layOut } from "../../viewer/src/analysis/lineage.js";
 import { Axis } from "../../viewer/src/analysis/ranges.js";
 import { findTables } from "../../viewer/src/folder.js";
-import { bytes, percent } from "../../viewer/src/format.js";
+import { bytes, causeFirst, percent } from "../../viewer/src/format.js";
+import { verify } from "../../viewer/src/worker/upkeep.js";
 
 const specOf = (type) => ({ specId: 0, fields: [{ name: "p", type }] });
 const manifest = ([lowerBound, upperBound]) => ({
@@ -97,4 +98,21 @@ test("tables are found in a warehouse, a metadata folder, or loose files", () =>
 test("figures do not round to none or all", () => {
   assert.deepEqual([percent(1, 1e6), percent(999, 1000), percent(0, 0), percent(1, 4)], ["<0.1%", ">99%", "0%", "25%"]);
   assert.deepEqual([bytes(1023), bytes(1536n), bytes(null)], ["1023 B", "1.5 KiB", "–"]);
+});
+
+test("a message in a row leads with its cause, and its paths lose their folders", () => {
+  assert.equal(causeFirst("/a lake/t/m0.avro: the file is empty"), "the file is empty (m0.avro)");
+  assert.equal(causeFirst("cannot read s3://b/t/m0.avro: no such file"), "no such file (m0.avro)");
+  assert.equal(causeFirst("it lists s3://b/t/a.parquet twice"), "it lists …/a.parquet twice");
+  assert.equal(causeFirst("bad filter: a/b"), "bad filter: a/b");
+});
+
+test("damage comes first, however many harmless rows were found before it", async () => {
+  const found = [...Array(10_000).fill("harmless"), "suspect", "damage"].map((severity) => ({ severity }));
+  const { defects, omitted } = await verify({ verify: () => ({ rows: () => found }) }, { snapshot: "" }, {});
+  assert.deepEqual(
+    defects.slice(0, 3).map(({ severity }) => severity),
+    ["damage", "suspect", "harmless"],
+  );
+  assert.equal(omitted, 2);
 });

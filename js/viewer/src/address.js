@@ -30,25 +30,31 @@ export const VIEW = {
   list: "",
   skips: "",
   file: "",
+  queryRow: "",
   // Changes
   from: "",
   to: "",
   changes: "",
+  changeRow: "",
   // Snapshots, Manifests and Files, on the way down
   commit: "",
   manifest: "",
   partition: "",
+  manifestRow: "", // Unlike `manifest`, it does not narrow Files.
   // Files
+  fileRow: "",
   fileSearch: "",
   fileWhere: "",
   fileOrder: "",
   bounds: "",
   // Partitions
+  partitionRow: "",
   partitionSearch: "",
   partitionWhere: "",
   partitionOrder: "",
   // Verify
   verify: "",
+  problemRow: "",
   allSnapshots: "",
   dataFiles: "",
   // Rewrite, and the spec of Manifests
@@ -56,6 +62,8 @@ export const VIEW = {
   sort: "",
   size: "",
 };
+
+const UNVERIFIED = { verify: "", problemRow: "" };
 
 /** @type {Address} */
 const BLANK = { screen: "", ...SAMPLE, search: "", order: "", ...VIEW };
@@ -70,7 +78,9 @@ export function sourceOf({ table, catalog, warehouse, endpoint, region }) {
 
 /** @param {Address} address */
 export function linkTo(address) {
-  return `#${new URLSearchParams(Object.entries(address).filter(([, value]) => value))}`;
+  // Verification is costly, so coming back to its screen does not ask for it again.
+  const kept = address.screen === "verify" ? address : { ...address, ...UNVERIFIED };
+  return `#${new URLSearchParams(Object.entries(kept).filter(([, value]) => value))}`;
 }
 
 /**
@@ -87,6 +97,7 @@ export function linkToFiles(address, narrowing) {
     partition: "",
     fileSearch: "",
     fileWhere: "",
+    fileRow: "",
     ...narrowing,
   });
 }
@@ -98,6 +109,16 @@ export function linkToFiles(address, narrowing) {
  */
 export function linkToRewrite(address, spec, sortBy) {
   return linkTo({ ...address, screen: "rewrite", spec: String(spec), sort: joinNames(sortBy) });
+}
+
+/**
+ * Keeps a list's chosen row in the address. It replaces, so that Back does not walk through every row.
+ *
+ * @param {{ address: Address, navigate: Navigate }} props
+ * @param {keyof typeof VIEW} name
+ */
+export function rowIn({ address, navigate }, name) {
+  return { value: address[name], onChange: (/** @type {string} */ key) => navigate({ [name]: key }, "replace") };
 }
 
 /** @param {string[]} names They may hold commas. */
@@ -131,7 +152,8 @@ export function useAddress() {
   const navigate = (change, mode = "push") => {
     const now = read();
     const sameTable = JSON.stringify(sourceOf(now)) === JSON.stringify(sourceOf({ ...now, ...change }));
-    const next = { ...now, ...(sameTable ? {} : VIEW), ...change };
+    const sameSnapshot = (change.snapshot ?? now.snapshot) === now.snapshot;
+    const next = { ...now, ...(sameTable ? {} : VIEW), ...(sameSnapshot ? {} : UNVERIFIED), ...change };
     history[mode === "push" ? "pushState" : "replaceState"](null, "", linkTo(next));
     setAddress(next);
   };

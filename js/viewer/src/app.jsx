@@ -68,6 +68,10 @@ export function App() {
   const inWarehouse = place && (address.screen === "warehouse" || !source.table);
   const hasSiblings = useMemo(() => !access.files || findTables(access.files).locations.length > 1, [access.files]);
   const survey = useSurvey(place, access);
+  // On a phone, the screens are one row that scrolls.
+  useEffect(() => {
+    document.querySelector("nav [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+  }, [address.screen]);
   const edit = () => setDialog({});
 
   return (

@@ -1,6 +1,12 @@
 /** @import { Progress } from "iceplan" */
 /** @import { Methods } from "./worker/methods.js" */
 import { useEffect, useState } from "preact/hooks";
+import { SERVED } from "./served.js";
+
+/** A worker's script comes from the server, so none starts once that has gone. */
+const CRASH = SERVED
+  ? "iceplan view may no longer be running. If so, run it again and open its new address. Otherwise, reload the page."
+  : "the planner's worker stopped; reload the page";
 
 /** @typedef {{ code: string, message: string, details: import("iceplan").ErrorDetails }} Failure */
 /** @typedef {{ id: number, value?: unknown, error?: Failure, progress?: Progress, warning?: string }} Reply */
@@ -31,7 +37,7 @@ export class Client {
       else this.#listeners.get(data.id)?.(data);
     };
     this.#worker.onerror = () => {
-      this.#crash = { code: "internal", message: "the planner's worker stopped; reload the page", details: {} };
+      this.#crash = { code: "internal", message: CRASH, details: {} };
       for (const [id, listener] of this.#listeners) listener({ id, error: this.#crash });
     };
   }

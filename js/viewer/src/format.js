@@ -90,6 +90,17 @@ export function baseName(path) {
   return path.slice(path.lastIndexOf("/") + 1);
 }
 
+/**
+ * Fits a message in a row: a path that leads it goes to the end, and every path loses its folders.
+ *
+ * @param {string} message
+ */
+export function causeFirst(message) {
+  const [, path, cause = message] = /^(?:cannot read )?((?:[\w+.-]+:)?\/.*?): (.+)$/s.exec(message) ?? [];
+  const short = cause.replace(/(?<=^|\s)(?:file:|s3[an]?:|gs:|abfss?:|wasbs?:|folder:)?\/\S*\/(?=\S)/g, "…/");
+  return path ? `${short} (${baseName(path)})` : short;
+}
+
 /** @param {[string, Cell][]} entries */
 function pairs(entries) {
   return entries.map(([name, v]) => `${name}=${value(v)}`).join(" / ");

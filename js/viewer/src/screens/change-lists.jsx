@@ -1,7 +1,7 @@
 /** @import { Row } from "iceplan" */
 /** @import { Column } from "../ui/grid.jsx" */
 /** @import { ScreenProps } from "./index.js" */
-import { linkTo } from "../address.js";
+import { linkTo, rowIn } from "../address.js";
 import { bytes, count, labels, time } from "../format.js";
 import { Badge, Facts, Switch } from "../ui/parts.jsx";
 import { WorkerGrid } from "../ui/worker-grid.jsx";
@@ -12,9 +12,15 @@ const LISTS = { partition: "Partitions", commit: "Commits", file: "Files" };
 /** @type {Column<Row>[]} */
 const TOTALS = [
   { title: "Data files", width: 110, cell: (row) => <Moved row={row} measure="data_files" /> },
-  { title: "Rows", width: 210, minor: true, cell: (row) => <Moved row={row} measure="records" /> },
+  { title: "Rows", width: 210, spare: true, minor: true, cell: (row) => <Moved row={row} measure="records" /> },
   { title: "Size", width: 180, minor: true, cell: (row) => <Moved row={row} measure="size_in_bytes" format={bytes} /> },
-  { title: "Delete files", width: 100, minor: true, cell: (row) => <Moved row={row} measure="delete_files" /> },
+  {
+    title: "Delete files",
+    spare: true,
+    width: 100,
+    minor: true,
+    cell: (row) => <Moved row={row} measure="delete_files" />,
+  },
 ];
 
 /** @type {Record<keyof typeof LISTS, Column<Row>[]>} */
@@ -48,16 +54,29 @@ const COLUMNS = {
     },
     {
       title: "File",
-      width: 230,
+      width: 260,
       grows: true,
       wraps: true,
       kind: "code",
       cell: (row) => fileName(String(row.file_path), row.content),
     },
-    { title: "Partition", width: 260, wraps: true, kind: "code", cell: (row) => labels(row.partition_labels) },
+    {
+      title: "Partition",
+      width: 260,
+      spare: true,
+      wraps: true,
+      kind: "code",
+      cell: (row) => labels(row.partition_labels),
+    },
     { title: "Rows", width: 105, minor: true, kind: "number", cell: (row) => count(row.record_count) },
     { title: "Size", width: 90, minor: true, kind: "number", cell: (row) => bytes(row.file_size_in_bytes) },
-    { title: "By", width: 120, minor: true, cell: (row) => (row.compaction ? "compaction" : "data change") },
+    {
+      title: "By",
+      spare: true,
+      width: 120,
+      minor: true,
+      cell: (row) => (row.compaction ? "compaction" : "data change"),
+    },
   ],
 };
 
@@ -92,6 +111,7 @@ export function ChangeLists({ client, address, navigate, ends }) {
             ? { kind: "changedFiles", snapshot: "", ...ends }
             : { kind: "diff", snapshot: "", ...ends, only: [shown] }
         }
+        chosen={rowIn({ address, navigate }, "changeRow")}
         columns={COLUMNS[shown]}
         empty={shown === "commit" ? "No commit lies between the two." : `No ${shown} changed.`}
       />

@@ -50,7 +50,9 @@ function End({ table, address, navigate, name, label, blank }) {
     ...table.refs.map((ref) => /** @type {const} */ ([ref.name, `${ref.name} (${ref.type})`])),
     ...recent
       .toReversed()
-      .map((s) => /** @type {const} */ ([String(s.snapshotId), `${time(s.timestampMs)} ${s.operation}`])),
+      .map(
+        (s) => /** @type {const} */ ([String(s.snapshotId), `${time(s.timestampMs)} ${s.operation}, ${s.snapshotId}`]),
+      ),
   ]);
   if (!options.has(address[name])) options.set(address[name], address[name]);
   return (

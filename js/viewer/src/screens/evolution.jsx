@@ -11,7 +11,9 @@ export function Evolution({ rows }) {
         const [sign, tone] = MARKS[String(change)] ?? ["~", "changed"];
         return (
           <code key={`${change} ${name} ${detail}`} class="change" data-tone={tone}>
-            {`${sign} ${name} ${detail}`}
+            {change === "renamed"
+              ? `${sign} ${String(detail).replace(/^was /, "")} renamed to ${name}`
+              : `${sign} ${name} ${detail}`}
           </code>
         );
       })}

@@ -1,9 +1,10 @@
 /** @import { Column } from "../ui/grid.jsx" */
 /** @import { FileRow } from "../worker/files.js" */
 /** @import { ScreenProps } from "./index.js" */
+import { rowIn } from "../address.js";
 import { flatten } from "../analysis/columns.js";
-import { baseName, bytes, count } from "../format.js";
-import { Badge } from "../ui/parts.jsx";
+import { bytes, count } from "../format.js";
+import { Badge, FileName } from "../ui/parts.jsx";
 import { TextBox } from "../ui/text-box.jsx";
 import { Totals } from "../ui/totals.jsx";
 import { WorkerGrid } from "../ui/worker-grid.jsx";
@@ -15,18 +16,27 @@ const COLUMNS = [
   {
     title: "File",
     sortKey: "path",
-    width: 230,
+    width: 290,
     wraps: true,
     kind: "code",
     cell: (file) => fileName(file.path, file.content),
   },
-  { title: "Partition", sortKey: "partition", width: 260, wraps: true, kind: "code", cell: (file) => file.partition },
+  {
+    title: "Partition",
+    sortKey: "partition",
+    width: 260,
+    spare: true,
+    wraps: true,
+    kind: "code",
+    cell: (file) => file.partition,
+  },
   { title: "Rows", sortKey: "rows", width: 105, minor: true, kind: "number", cell: (file) => count(file.rows) },
   { title: "Size", sortKey: "size", width: 85, kind: "number", cell: (file) => bytes(file.size) },
   {
     title: "Lower bound",
     sortKey: "lower",
-    width: 170,
+    width: 160,
+    spare: true,
     grows: true,
     minor: true,
     kind: "code",
@@ -35,7 +45,8 @@ const COLUMNS = [
   {
     title: "Upper bound",
     sortKey: "upper",
-    width: 170,
+    width: 160,
+    spare: true,
     grows: true,
     minor: true,
     kind: "code",
@@ -83,6 +94,7 @@ export function Files(props) {
       <WorkerGrid
         client={client}
         label="Files"
+        chosen={rowIn(props, "fileRow")}
         list={list}
         columns={COLUMNS}
         sorting={{ order, onChange: (fileOrder) => navigate({ fileOrder }) }}
@@ -99,11 +111,5 @@ export function Files(props) {
  * @param {unknown} content
  */
 export function fileName(path, content) {
-  if (content === 0) return baseName(path);
-  return (
-    <>
-      <Badge tone="deletes">deletes</Badge>
-      {baseName(path)}
-    </>
-  );
+  return <FileName path={path}>{content !== 0 && <Badge tone="deletes">deletes</Badge>}</FileName>;
 }

@@ -1,9 +1,11 @@
 /** @import { Finding } from "../worker/upkeep.js" */
 /** @import { ScreenProps } from "./index.js" */
 import { linkTo, linkToRewrite } from "../address.js";
+import { rewriteCommand } from "../analysis/command.js";
 import { branchOf } from "../choice.js";
 import { useRequest } from "../client.js";
 import { baseName, count, plural } from "../format.js";
+import { IfWritable } from "../ui/if-writable.jsx";
 import { Badge, Card } from "../ui/parts.jsx";
 import { Loaded } from "../ui/status.jsx";
 
@@ -43,6 +45,16 @@ export function Health(props) {
 function Item({ table, address, finding: { check, severity, evidence, remedy, worst, rewrite } }) {
   const [title, screen] = CHECKS[check] ?? [check, "overview"];
   const fine = severity === "ok";
+  const branch = branchOf(table, address.snapshot);
+  const command =
+    rewrite &&
+    branch &&
+    rewriteCommand(address, {
+      sortBy: rewrite.sort_by ?? [],
+      targetSize: "",
+      branch: branch === "main" ? "" : branch,
+      spec: rewrite.spec_id === table.spec.specId ? "" : String(rewrite.spec_id ?? "all"),
+    });
   const namesFiles = check === "overlapping-manifests" || check === "dangling-deletes";
   return (
     <li data-severity={severity}>
@@ -51,15 +63,21 @@ function Item({ table, address, finding: { check, severity, evidence, remedy, wo
       </span>
       <div>
         <a href={linkTo({ ...address, screen })}>{title}</a>{" "}
-        {!fine && <Badge tone={severity === "high" ? "dropped" : "doubt"}>{severity}</Badge>}
+        {!fine && <Badge tone={`health-${severity}`}>{severity}</Badge>}
         <p class="muted">{evidence}</p>
         {!fine && (
-          <p>
-            {remedy}{" "}
-            {rewrite && branchOf(table, address.snapshot) && (
+          <div>
+            {command ? (
+              <IfWritable table={address.table}>
+                Run: <code>{command}</code>
+              </IfWritable>
+            ) : (
+              remedy
+            )}{" "}
+            {rewrite && branch && (
               <a href={linkToRewrite(address, rewrite.spec_id ?? "all", rewrite.sort_by ?? [])}>Preview it</a>
             )}
-          </p>
+          </div>
         )}
         {!fine && worst.length > 0 && (
           <details>

@@ -5,9 +5,9 @@ import { useMemo } from "preact/hooks";
 import { linkTo, linkToFiles } from "../address.js";
 import { Axis, byRange } from "../analysis/ranges.js";
 import { useRequest } from "../client.js";
-import { baseName, bytes, count, plural, time } from "../format.js";
+import { bytes, count, plural, time } from "../format.js";
 import { Grid } from "../ui/grid.jsx";
-import { Facts, Switch } from "../ui/parts.jsx";
+import { Facts, FileName, Switch } from "../ui/parts.jsx";
 import { describeRange, liveFiles, RangeLegend, rangeColumns } from "../ui/range-columns.jsx";
 import { Empty, Inline, Loaded } from "../ui/status.jsx";
 import { specsOf } from "./specs.js";
@@ -28,11 +28,17 @@ function BySpec({ manifests, ...props }) {
   const { client, table, address, navigate } = props;
   const overlapping = useRequest(client, "overlapping", address.snapshot);
   const used = specsOf(table, manifests);
-  const wanted = String(manifests.find(({ path }) => path === address.manifest)?.specId ?? address.spec);
+  const chosen = address.manifest || address.manifestRow;
+  const wanted = String(manifests.find(({ path }) => path === chosen)?.specId ?? address.spec);
   const spec = used.find(({ specId }) => String(specId) === wanted) ?? used.at(-1);
   if (!spec) return <Empty>The snapshot has no manifests.</Empty>;
-  const options = Object.fromEntries(used.map(({ specId }) => [String(specId), `Spec ${specId}`]));
-  const size = manifests.reduce((sum, { length }) => sum + length, 0);
+  /** @param {number} id */
+  const ofSpec = (id) => manifests.filter(({ specId }) => specId === id);
+  const options = Object.fromEntries(
+    used.map(({ specId }) => [String(specId), `Spec ${specId} (${count(ofSpec(specId).length)})`]),
+  );
+  const shown = ofSpec(spec.specId);
+  const size = shown.reduce((sum, { length }) => sum + length, 0);
   return (
     <>
       <Trail {...props} here="Manifests" />
@@ -42,10 +48,11 @@ function BySpec({ manifests, ...props }) {
             label="Partition spec"
             options={options}
             value={String(spec.specId)}
-            onChange={(spec) => navigate({ spec, manifest: "" })}
+            onChange={(spec) => navigate({ spec, manifest: "", manifestRow: "" })}
           />
         )}
         <span class="muted">
+          {used.length > 1 && `${count(shown.length)} of `}
           {plural(manifests.length, "manifest")}, {bytes(size)}. A query opens each one whose bars it touches.
         </span>
         <Inline request={overlapping} waiting="Looking for overlaps…" />
@@ -53,15 +60,15 @@ function BySpec({ manifests, ...props }) {
       </div>
       <Ranges
         key={`${address.snapshot} ${spec.specId}`}
-        {...{ address, manifests, spec }}
+        {...{ address, navigate, manifests, spec, chosen }}
         overlapping={overlapping.status === "done" ? overlapping.value : undefined}
       />
     </>
   );
 }
 
-/** @param {Pick<ScreenProps, "address"> & { manifests: Manifest[], spec: PartitionSpec, overlapping?: Set<string> }} props */
-function Ranges({ address, manifests, spec, overlapping }) {
+/** @param {Pick<ScreenProps, "address" | "navigate"> & { chosen: string, manifests: Manifest[], spec: PartitionSpec, overlapping?: Set<string> }} props */
+function Ranges({ address, navigate, manifests, spec, chosen, overlapping }) {
   const { axes, rows } = useMemo(() => {
     const own = manifests.filter(({ specId }) => specId === spec.specId);
     const axes = spec.fields.map((_, index) => new Axis(own, spec, index));
@@ -74,14 +81,15 @@ function Ranges({ address, manifests, spec, overlapping }) {
   const columns = [
     ...bars,
     { title: "Files", width: 64, minor: bars.length > 2, kind: "number", cell: liveFiles },
-    { title: "Size", minor, width: 90, kind: "number", cell: ({ length }) => bytes(length) },
+    { title: "Size", minor, spare: bars.length > 1, width: 90, kind: "number", cell: ({ length }) => bytes(length) },
     {
       title: "Manifest",
       minor,
+      spare: bars.length > 0,
       width: 170,
       grows: bars.length === 0,
       kind: "code",
-      cell: ({ path }) => baseName(path),
+      cell: ({ path }) => <FileName path={path} />,
     },
   ];
 
@@ -126,7 +134,14 @@ function Ranges({ address, manifests, spec, overlapping }) {
       length={rows.length}
       rowAt={(index) => rows[index]}
       details={details}
-      initial={rows.findIndex(({ path }) => path === address.manifest)}
+      choice={{
+        value: chosen,
+        index: rows.findIndex(({ path }) => path === chosen),
+        keyOf: ({ path }) => path,
+        // Without a row, only `spec` holds this tab open.
+        onChange: (manifestRow) =>
+          navigate({ manifestRow, manifest: "", spec: manifestRow ? address.spec : String(spec.specId) }, "replace"),
+      }}
     />
   );
 }

@@ -60,7 +60,9 @@ function Totals({ census, manifests, deleteManifests, ...props }) {
         <Stat label="Rows" value={compact(data.rows)}>
           before deletes
         </Stat>
-        <Stat label="Size" value={bytes(data.bytes)} />
+        <Stat label="Size" value={bytes(data.bytes)}>
+          of data files
+        </Stat>
         <Stat label="Data files" value={count(data.files)}>
           {data.files > 0 && `${bytes(data.bytes / data.files)} on average`}
         </Stat>

@@ -1,7 +1,7 @@
 /** @import { Column } from "../ui/grid.jsx" */
 /** @import { PartitionRow } from "../worker/files.js" */
 /** @import { ScreenProps } from "./index.js" */
-import { linkToFiles } from "../address.js";
+import { linkToFiles, rowIn } from "../address.js";
 import { bytes, count, time } from "../format.js";
 import { Facts } from "../ui/parts.jsx";
 import { TextBox } from "../ui/text-box.jsx";
@@ -20,18 +20,27 @@ const COLUMNS = [
     cell: (p) => p.partition,
   },
   { title: "Rows", sortKey: "rows", width: 120, minor: true, kind: "number", cell: (p) => count(p.rows) },
-  { title: "Size", sortKey: "size", width: 85, kind: "number", cell: (p) => bytes(p.size) },
+  { title: "Data size", sortKey: "size", width: 90, kind: "number", cell: (p) => bytes(p.size) },
   { title: "Files", sortKey: "files", width: 70, kind: "number", cell: (p) => count(p.files) },
-  { title: "Average file", sortKey: "average", width: 110, minor: true, kind: "number", cell: (p) => bytes(p.average) },
+  {
+    title: "Average file",
+    sortKey: "average",
+    spare: true,
+    width: 110,
+    minor: true,
+    kind: "number",
+    cell: (p) => bytes(p.average),
+  },
   {
     title: "Delete files",
     sortKey: "deleteFiles",
+    spare: true,
     width: 110,
     minor: true,
     kind: "number",
     cell: (p) => count(p.deleteFiles),
   },
-  { title: "Updated (UTC)", sortKey: "updated", width: 170, minor: true, cell: (p) => time(p.updated) },
+  { title: "Updated (UTC)", sortKey: "updated", spare: true, width: 170, minor: true, cell: (p) => time(p.updated) },
 ];
 
 /** @param {ScreenProps} props */
@@ -67,6 +76,7 @@ export function Partitions({ client, table, address, navigate }) {
       <WorkerGrid
         {...{ client, list, details }}
         label="Partitions"
+        chosen={rowIn({ address, navigate }, "partitionRow")}
         columns={COLUMNS}
         sorting={{ order, onChange: (partitionOrder) => navigate({ partitionOrder }) }}
         footer={(summary) => <Totals {...{ client, list, summary }} tableName={table.name} />}

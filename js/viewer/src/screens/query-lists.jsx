@@ -2,9 +2,9 @@
 /** @import { Column } from "../ui/grid.jsx" */
 /** @import { Question } from "../worker/query.js" */
 /** @import { ScreenProps } from "./index.js" */
-import { linkToFiles } from "../address.js";
+import { linkToFiles, rowIn } from "../address.js";
 import { baseName, bytes, count, partition, plural } from "../format.js";
-import { Badge, Facts, PlainTable, Switch } from "../ui/parts.jsx";
+import { Badge, Facts, FileName, PlainTable, Switch } from "../ui/parts.jsx";
 import { TextBox } from "../ui/text-box.jsx";
 import { WorkerGrid } from "../ui/worker-grid.jsx";
 import { describeResidual, LookUp, RULED_OUT_BY } from "./look-up.jsx";
@@ -21,14 +21,22 @@ const SKIP_COLUMNS = [
     title: "Skipped",
     width: 130,
     minor: true,
-    cell: ({ kind, content }) => <Badge tone={kind}>{content === "deletes" ? `delete ${kind}` : kind}</Badge>,
+    cell: kindOf,
   },
-  { title: "Name", width: 220, wraps: true, kind: "code", cell: ({ path }) => baseName(path) },
+  {
+    title: "Name",
+    width: 220,
+    wraps: true,
+    kind: "code",
+    cell: ({ path }) => <FileName path={path} />,
+    onPhone: { width: 132, grows: false, cell: (skip) => <FileName path={skip.path}>{kindOf(skip)}</FileName> },
+  },
   { title: "Size", minor: true, width: 90, kind: "number", cell: ({ size }) => bytes(size) },
   {
     title: "Needs",
     width: 220,
-    wraps: true,
+    minor: true,
+    spare: true,
     kind: "code",
     cell: ({ reasons }) => reasons.map(({ predicate }) => predicate).join(" OR "),
   },
@@ -38,6 +46,12 @@ const SKIP_COLUMNS = [
     width: 340,
     grows: true,
     cell: ({ reasons }) => reasons.map(({ evidence }) => evidence).join("; "),
+    spare: true,
+    onPhone: {
+      title: "Why",
+      lines: 5,
+      cell: ({ reasons }) => reasons.map(({ predicate, evidence }) => `Needs ${predicate}, but ${evidence}`).join("; "),
+    },
   },
 ];
 
@@ -71,7 +85,12 @@ export function QueryLists({ question, ...props }) {
   const { client, table, address, navigate } = props;
   const kind = address.list === "tasks" || address.list === "groups" ? address.list : "skips";
   const mostSkips = address.skips ? MOST_SKIPS : FIRST_SKIPS;
-  const common = { client, label: LISTS[kind], empty: "No file can hold a matching row." };
+  const common = {
+    client,
+    label: LISTS[kind],
+    chosen: rowIn(props, "queryRow"),
+    empty: "No file can hold a matching row.",
+  };
   /** @param {ScanTask} task */
   const partitionOf = ({ file }) =>
     partition(
@@ -81,12 +100,12 @@ export function QueryLists({ question, ...props }) {
 
   /** @type {Column<ScanTask>[]} */
   const taskColumns = [
-    { title: "File", wraps: true, width: 230, kind: "code", cell: ({ file }) => baseName(file.path) },
-    { title: "Partition", minor: true, width: 250, grows: true, kind: "code", cell: partitionOf },
+    { title: "File", wraps: true, width: 230, kind: "code", cell: ({ file }) => <FileName path={file.path} /> },
+    { title: "Partition", spare: true, minor: true, width: 250, grows: true, kind: "code", cell: partitionOf },
     { title: "Rows", minor: true, width: 110, kind: "number", cell: ({ file }) => count(file.recordCount) },
     { title: "Size", width: 90, kind: "number", cell: ({ file }) => bytes(file.fileSizeInBytes) },
     { title: "Deletes", minor: true, width: 80, kind: "number", cell: ({ deletes }) => count(deletes.length) },
-    { title: "Left to the reader", wraps: true, width: 250, grows: true, kind: "code", cell: residualOf },
+    { title: "Left to the reader", spare: true, wraps: true, width: 250, grows: true, kind: "code", cell: residualOf },
   ];
 
   return (
@@ -135,6 +154,11 @@ export function QueryLists({ question, ...props }) {
       )}
     </>
   );
+}
+
+/** @param {Skip} skip */
+function kindOf({ kind, content }) {
+  return <Badge tone={kind}>{content === "deletes" ? `delete ${kind}` : kind}</Badge>;
 }
 
 /** @param {ScanTask} task */

@@ -91,7 +91,7 @@ function Funnel({ client, question, readAs, stages, deleteManifests, duration })
             <td />
             <th>Data manifests</th>
             <th>Files</th>
-            <th>Bytes</th>
+            <th>Data size</th>
           </tr>
         </thead>
         <tbody>

@@ -92,16 +92,18 @@ function Choices({ client, table, address, navigate, branch, used }) {
         </label>
         <RangeLegend />
       </div>
-      <IfWritable table={address.table}>
-        <Command
-          text={rewriteCommand(address, {
-            sortBy,
-            targetSize: targetSize ? bytes(targetSize).replace(" ", "") : "",
-            branch: branch === "main" ? "" : branch,
-            spec: spec === table.spec.specId ? "" : String(spec),
-          })}
-        />
-      </IfWritable>
+      {request.value && used.length > 0 && (
+        <IfWritable table={address.table}>
+          <Command
+            text={rewriteCommand(address, {
+              sortBy,
+              targetSize: targetSize ? bytes(targetSize).replace(" ", "") : "",
+              branch: branch === "main" ? "" : branch,
+              spec: spec === table.spec.specId ? "" : String(spec),
+            })}
+          />
+        </IfWritable>
+      )}
       {!error && (
         <Loaded request={request}>
           {(result) => <Preview result={result} spec={shown} overlapping={overlapping} />}
@@ -155,10 +157,12 @@ function Preview({ result, spec, overlapping }) {
         <Stat label="Their size" value={`${bytes(before.bytes)} → ${bytes(after.bytes)}`} />
         <Stat label="Entries rewritten" value={count(entries)}>
           {entries === 0 &&
+            result.mended.length === 0 &&
             before.manifests > 0 &&
             (otherSpecManifests > 0 ? "this spec is already in order" : "already in order")}
         </Stat>
       </dl>
+      {result.mended.length > 0 && <p>It would also mend the table's {result.mended.join(" and ")}.</p>}
       {result.warnings.length > 0 && (
         <details class="muted remarks" open={result.warnings.some((warning) => warning.includes("would be refused"))}>
           <summary>{plural(result.warnings.length, "remark")} from the dry run</summary>

@@ -34,10 +34,10 @@ export function Schemas(props) {
       kind: "code",
       cell: ({ name, depth }) => "\u00a0\u00a0".repeat(depth) + name,
     },
-    { title: "Type", width: 120, kind: "code", cell: ({ type }) => type },
+    { title: "Type", width: 150, wraps: true, kind: "code", cell: ({ type }) => type },
     {
       title: "Notes",
-      width: 240,
+      width: 200,
       wraps: true,
       grows: true,
       cell: ({ id, required, doc, writeDefault }) => (

@@ -3,7 +3,7 @@
 /** @import { Column } from "../ui/grid.jsx" */
 /** @import { ScreenProps } from "./index.js" */
 import { useMemo } from "preact/hooks";
-import { linkTo, linkToFiles } from "../address.js";
+import { linkTo, linkToFiles, rowIn } from "../address.js";
 import { layOut } from "../analysis/lineage.js";
 import { bytes, count, plural, time, UNKNOWN } from "../format.js";
 import { Grid } from "../ui/grid.jsx";
@@ -45,19 +45,33 @@ export function Snapshots({ table, snapshot: viewed, address, navigate }) {
       kind: "chart",
       cell: (row) => <Graph {...row} viewed={isViewed(row)} />,
     },
-    { title: "Committed (UTC)", width: 165, cell: ({ snapshot }) => time(snapshot.timestampMs) },
+    {
+      title: "Committed (UTC)",
+      width: 165,
+      wraps: true,
+      onPhone: { title: "UTC", width: 88, grows: false },
+      cell: ({ snapshot }) => time(snapshot.timestampMs),
+    },
     { title: "Operation", width: 85, cell: ({ snapshot }) => snapshot.operation },
-    { title: "Refs", width: 140, grows: true, cell: refsOf },
+    { title: "Refs", width: 140, grows: true, wraps: true, cell: refsOf },
     {
       title: "Change",
+      spare: true,
       minor: true,
       width: 200,
       grows: true,
       cell: ({ snapshot }) => <Change summary={snapshot.summary} />,
     },
-    { title: "Table size", minor: true, width: 95, kind: "number", cell: ({ snapshot }) => sizeOf(snapshot.summary) },
+    {
+      title: "Size with deletes",
+      minor: true,
+      width: 125,
+      kind: "number",
+      cell: ({ snapshot }) => sizeOf(snapshot.summary),
+    },
     {
       title: "Snapshot id",
+      spare: true,
       minor: true,
       width: 180,
       kind: "code",
@@ -114,7 +128,11 @@ export function Snapshots({ table, snapshot: viewed, address, navigate }) {
         length={rows.length}
         rowAt={(index) => rows[index]}
         details={details}
-        initial={rows.findIndex(({ snapshot }) => String(snapshot.snapshotId) === address.commit)}
+        choice={{
+          ...rowIn({ address, navigate }, "commit"),
+          index: rows.findIndex(({ snapshot }) => String(snapshot.snapshotId) === address.commit),
+          keyOf: ({ snapshot }) => String(snapshot.snapshotId),
+        }}
       />
     </>
   );
@@ -149,15 +167,16 @@ function Change({ summary }) {
 /** @param {GraphRow & { viewed: boolean }} props */
 function Graph({ lane, children, passing, hasParent, viewed }) {
   const x = (/** @type {number} */ lane) => 7 + Math.min(lane, MOST_LANES - 1) * LANE_WIDTH;
+  // The lines run on past the drawing, to the edges of a phone's taller rows.
   return (
     <svg class="graph" height={32} aria-hidden="true">
       {passing.map((other) => (
-        <path key={other} data-main={other === 0} d={`M${x(other)} 0V32`} />
+        <path key={other} data-main={other === 0} d={`M${x(other)} -16V48`} />
       ))}
       {children.map((child) => (
-        <path key={child} data-main={child === 0} d={`M${x(child)} 0Q${x(child)} 16 ${x(lane)} 16`} />
+        <path key={child} data-main={child === 0} d={`M${x(child)} -16V0Q${x(child)} 16 ${x(lane)} 16`} />
       ))}
-      {hasParent && <path data-main={lane === 0} d={`M${x(lane)} 16V32`} />}
+      {hasParent && <path data-main={lane === 0} d={`M${x(lane)} 16V48`} />}
       <circle data-main={lane === 0} data-viewed={viewed} cx={x(lane)} cy={16} r={viewed ? 5.5 : 3.5} />
     </svg>
   );

@@ -2,11 +2,11 @@
 /** @import { Column } from "../ui/grid.jsx" */
 /** @import { Defect } from "../worker/upkeep.js" */
 /** @import { ScreenProps } from "./index.js" */
-import { linkTo } from "../address.js";
+import { linkTo, rowIn } from "../address.js";
 import { useRequest } from "../client.js";
-import { baseName, count } from "../format.js";
+import { causeFirst, count } from "../format.js";
 import { Grid } from "../ui/grid.jsx";
-import { Badge, Facts } from "../ui/parts.jsx";
+import { Badge, Facts, FileName } from "../ui/parts.jsx";
 import { Empty, Loaded } from "../ui/status.jsx";
 
 /** @type {Record<string, [tone: string, verdict: string]>} */
@@ -21,9 +21,16 @@ const SEVERITIES = {
 /** @type {Column<Defect>[]} */
 const COLUMNS = [
   { title: "Severity", width: 105, cell: ({ severity }) => <Badge tone={SEVERITIES[severity]?.[0]}>{severity}</Badge> },
-  { title: "Kind", width: 130, minor: true, cell: ({ kind }) => kind },
-  { title: "File", width: 220, wraps: true, kind: "code", cell: ({ path }) => baseName(path ?? "") },
-  { title: "Problem", width: 300, grows: true, wraps: true, cell: ({ message }) => message },
+  { title: "Kind", spare: true, width: 130, minor: true, cell: ({ kind }) => kind },
+  {
+    title: "File",
+    spare: true,
+    width: 220,
+    wraps: true,
+    kind: "code",
+    cell: ({ path }) => <FileName path={path ?? ""} />,
+  },
+  { title: "Problem", width: 300, grows: true, wraps: true, cell: ({ message }) => causeFirst(message) },
 ];
 
 /** @param {ScreenProps} props */
@@ -38,13 +45,15 @@ export function Verify(props) {
       <input
         type="checkbox"
         checked={Boolean(address[name])}
-        onChange={(event) => navigate({ [name]: event.currentTarget.checked ? "yes" : "", verify: "" }, "replace")}
+        onChange={(event) =>
+          navigate({ [name]: event.currentTarget.checked ? "yes" : "", verify: "", problemRow: "" }, "replace")
+        }
       />
       {text}
     </label>
   );
   // Each click counts up, so that it runs anew.
-  const run = () => navigate({ verify: String((Number(address.verify) || 0) + 1) }, "replace");
+  const run = () => navigate({ verify: String((Number(address.verify) || 0) + 1), problemRow: "" }, "replace");
   return (
     <>
       <div class="row">
@@ -65,14 +74,14 @@ export function Verify(props) {
 }
 
 /** @param {ScreenProps} props */
-function Run({ client, address }) {
+function Run({ client, address, navigate }) {
   const scope = { allSnapshots: Boolean(address.allSnapshots), dataFiles: Boolean(address.dataFiles) };
   const request = useRequest(client, "verify", { snapshot: address.snapshot, ...scope });
-  return <Loaded request={request}>{(result) => <Result {...result} address={address} />}</Loaded>;
+  return <Loaded request={request}>{(result) => <Result {...result} {...{ address, navigate }} />}</Loaded>;
 }
 
-/** @param {Output<"verify"> & Pick<ScreenProps, "address">} props */
-function Result({ verdict, defects, omitted, address }) {
+/** @param {Output<"verify"> & Pick<ScreenProps, "address" | "navigate">} props */
+function Result({ verdict, defects, omitted, address, navigate }) {
   const [tone, title] = SEVERITIES[verdict?.severity ?? ""] ?? [];
   const whole = verdict?.severity === "damage" ? verdict.snapshot_id : null;
   return (
@@ -93,6 +102,11 @@ function Result({ verdict, defects, omitted, address }) {
           length={defects.length}
           rowAt={(index) => defects[index]}
           details={details}
+          choice={{
+            ...rowIn({ address, navigate }, "problemRow"),
+            index: defects[Number(address.problemRow) - 1] ? Number(address.problemRow) - 1 : -1,
+            keyOf: (_, index) => String(index + 1),
+          }}
         />
       )}
       {omitted > 0 && <p class="muted">{count(omitted)} more are not listed.</p>}

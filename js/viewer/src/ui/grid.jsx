@@ -1,10 +1,13 @@
 /** @import { ComponentChildren } from "preact" */
-import { useEffect, useId, useRef, useState } from "preact/hooks";
+import { useEffect, useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useWindow } from "./window.js";
 
 const ROW_HEIGHT = 32;
-/** Three lines of text that wraps. */
-const TALL_ROW_HEIGHT = 60;
+/** As in tables.css. */
+const LINE_HEIGHT = 16;
+const ROW_PADDING = 12;
+/** In milliseconds. Browsers limit how often the address may change, and a held key would pass that. */
+const HELD_KEY_DELAY = 200;
 const PHONE = "(max-width: 600px)";
 
 /**
@@ -16,12 +19,26 @@ const PHONE = "(max-width: 600px)";
  * @property {boolean} [grows]
  * @property {boolean} [minor] Left out on a phone, so that the others fit.
  * @property {boolean} [wraps] Takes several lines on a phone.
+ * @property {number} [lines] How many it takes then. Default: 3.
+ * @property {boolean} [spare] Left out beside the details, so that the others stay in view.
+ * @property {Partial<Column<Row>>} [onPhone] What differs on a phone.
  * @property {string} [sortKey]
  * @property {"number" | "code" | "chart"} [kind]
  * @property {(row: Row, index: number) => ComponentChildren} cell
  */
 
 /** @typedef {{ order: string, onChange: (order: string) => void }} Sorting The order is a key, or `KEY:desc`. */
+
+/**
+ * The chosen row, as the address keeps it.
+ *
+ * @template Row
+ * @typedef {object} Choice
+ * @property {string} value Its key, or empty for none.
+ * @property {number | undefined} index Where that key is: -1 for nowhere, and undefined until it is known.
+ * @property {(row: Row, index: number) => string} keyOf
+ * @property {(key: string) => void} onChange
+ */
 
 /**
  * @template Row
@@ -32,7 +49,7 @@ const PHONE = "(max-width: 600px)";
  * @property {(index: number) => Row | undefined} rowAt Undefined for a row that is on its way.
  * @property {(start: number, end: number) => void} [onShow]
  * @property {(row: Row) => ComponentChildren} [details] Shown for the chosen row.
- * @property {number} [initial] The row that is chosen at first.
+ * @property {Choice<Row>} [choice]
  * @property {Sorting} [sorting]
  */
 
@@ -42,14 +59,14 @@ const PHONE = "(max-width: 600px)";
  * @template Row
  * @param {GridProps<Row>} props
  */
-export function Grid({ label, columns: all, length, rowAt, onShow, details, initial = -1, sorting }) {
+export function Grid({ label, columns: all, length, rowAt, onShow, details, choice, sorting }) {
   const phone = usePhone();
-  const columns = all.filter(({ minor }) => !(phone && minor));
-  const rowHeight = phone && columns.some(({ wraps }) => wraps) ? TALL_ROW_HEIGHT : ROW_HEIGHT;
+  const fitting = phone ? all.filter(({ minor }) => !minor).map((column) => ({ ...column, ...column.onPhone })) : all;
+  const lines = Math.max(1, ...fitting.map(({ wraps, lines = 3 }) => (phone && wraps ? lines : 1)));
+  const rowHeight = Math.max(ROW_HEIGHT, lines * LINE_HEIGHT + ROW_PADDING);
   const id = useId();
   const { scroller, start, end, above, below, reveal, first, pageSize } = useWindow(length, rowHeight);
-  const [chosen, setChosen] = useState(initial);
-  useEffect(() => reveal(Math.max(initial, 0)), []);
+  const [chosen, setChosen] = useChosen(choice, rowAt, reveal);
   useEffect(() => onShow?.(start, end), [start, end]);
 
   /** @param {KeyboardEvent} event */
@@ -64,7 +81,7 @@ export function Grid({ label, columns: all, length, rowAt, onShow, details, init
     const inView = chosen >= first - 1 && chosen <= first + pageSize + 2;
     const from = inView ? chosen : first - Math.sign(step);
     const next = Math.max(0, Math.min(length - 1, from + step));
-    setChosen(next);
+    setChosen(next, event.repeat);
     reveal(next);
   };
 
@@ -73,10 +90,11 @@ export function Grid({ label, columns: all, length, rowAt, onShow, details, init
   const fresh = chosen >= 0 && chosen < length ? rowAt(chosen) : undefined;
   if (fresh || held.current.index !== chosen || !onShow) held.current = { index: chosen, row: fresh };
   const chosenRow = held.current.row;
+  const columns = fitting.filter(({ spare }) => !(spare && details && chosenRow && !phone));
   const indexes = Array.from({ length: end - start }, (_, i) => start + i);
   return (
     <div class="grid-with-details">
-      <div class="grid" ref={scroller} style={{ "--rows": length, "--row": `${rowHeight}px` }}>
+      <div class="grid" ref={scroller} style={{ "--rows": length, "--lines": lines, "--row": `${rowHeight}px` }}>
         <table
           // biome-ignore lint/a11y/noNoninteractiveElementToInteractiveRole: ARIA defines grid for tables.
           role="grid"
@@ -94,7 +112,7 @@ export function Grid({ label, columns: all, length, rowAt, onShow, details, init
                   key={title}
                   data-kind={kind}
                   aria-sort={directionOf(sorting, sortKey)}
-                  style={grows || (phone && wraps) ? undefined : { width: `${width}px` }}
+                  style={(grows ?? (phone && wraps)) ? undefined : { width: `${width}px` }}
                 >
                   {sorting && sortKey ? (
                     <SortButton {...{ title, sortKey, sorting }} largestFirst={kind === "number"} />
@@ -132,6 +150,40 @@ export function Grid({ label, columns: all, length, rowAt, onShow, details, init
       )}
     </div>
   );
+}
+
+/**
+ * Keeps the chosen index and the address in step. A row that is on its way has no key until it arrives.
+ *
+ * @template Row
+ * @param {Choice<Row> | undefined} choice
+ * @param {GridProps<Row>["rowAt"]} rowAt
+ * @param {(index: number) => void} reveal
+ * @returns {[number, (index: number, held?: boolean) => void]}
+ */
+function useChosen(choice, rowAt, reveal) {
+  const [chosen, setChosen] = useState({ index: -1, byUser: false, held: false });
+  const agreed = useRef("");
+  useLayoutEffect(() => {
+    if (choice?.index === undefined || choice.value === agreed.current) return;
+    agreed.current = choice.value;
+    setChosen({ index: choice.index, byUser: false, held: false });
+    if (choice.index >= 0) reveal(choice.index);
+  }, [choice?.value, choice?.index]);
+
+  const row = chosen.index < 0 ? undefined : rowAt(chosen.index);
+  const key = chosen.index < 0 ? "" : row && choice?.keyOf(row, chosen.index);
+  useLayoutEffect(() => {
+    if (!choice || !chosen.byUser || typeof key !== "string" || key === agreed.current) return;
+    const report = () => {
+      agreed.current = key;
+      choice.onChange(key);
+    };
+    if (!chosen.held) return report();
+    const timer = setTimeout(report, HELD_KEY_DELAY);
+    return () => clearTimeout(timer);
+  }, [chosen, key]);
+  return [chosen.index, (index, held = false) => setChosen({ index, byUser: true, held })];
 }
 
 /**

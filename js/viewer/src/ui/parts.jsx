@@ -1,4 +1,5 @@
 /** @import { ComponentChildren } from "preact" */
+import { baseName } from "../format.js";
 
 /** @param {{ title: string, aside?: ComponentChildren, children: ComponentChildren }} props */
 export function Card({ title, aside, children }) {
@@ -101,4 +102,21 @@ export function PlainTable({ titles, rows }) {
 /** @param {{ share: number }} props From 0 to 1. */
 export function Meter({ share }) {
   return <span class="meter">{share > 0 && <span style={{ width: `${100 * Math.min(share, 1)}%` }} />}</span>;
+}
+
+/**
+ * A file's name, cut in the middle if it must be, since one writer's names differ at their ends.
+ *
+ * @param {{ path: string, children?: ComponentChildren }} props The children go before it.
+ */
+export function FileName({ path, children }) {
+  const name = baseName(path);
+  const cut = name.search(/.{0,8}(-deletes)?(\.\w{1,8})?$/su);
+  return (
+    <span class="file-name" title={name}>
+      {children}
+      <span class="head">{name.slice(0, cut)}</span>
+      <span class="tail">{name.slice(cut)}</span>
+    </span>
+  );
 }

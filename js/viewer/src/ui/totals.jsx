@@ -19,7 +19,7 @@ export function Totals({ client, list, summary: { length, totals }, tableName })
     list.kind === "partitions" && plural(length, "partition"),
     plural(totals.files, "data file"),
     plural(totals.rows, "row"),
-    bytes(totals.size),
+    `${bytes(totals.size)} of data`,
     plural(totals.deleteFiles, "delete file"),
   ];
   return (

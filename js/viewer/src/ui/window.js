@@ -36,7 +36,9 @@ export function useWindow(length, rowHeight) {
 
   /** @param {number} index */
   const reveal = (index) => {
-    const [lowest, highest] = [(index + 1) * rowHeight - height, index * rowHeight];
+    // At the first drawing, `height` is still a guess.
+    const room = (scroller.current?.clientHeight ?? 0) - HEADING_HEIGHT;
+    const [lowest, highest] = [(index + 1) * rowHeight - room, index * rowHeight];
     scroller.current?.scrollTo({ top: Math.min(highest, Math.max(lowest, position)) / speed });
   };
   const below = Math.max(0, total - above - (end - start) * rowHeight);

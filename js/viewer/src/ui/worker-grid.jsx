@@ -5,6 +5,7 @@
 import { useState } from "preact/hooks";
 import { useRequest } from "../client.js";
 import { count } from "../format.js";
+import { rowKey } from "../row-key.js";
 import { Grid } from "./grid.jsx";
 import { Empty, Loaded } from "./status.jsx";
 
@@ -14,6 +15,7 @@ const PAGE_SIZE = 100;
  * @template {keyof Rows} Kind
  * @typedef {Pick<GridProps<Rows[Kind]>, "label" | "columns" | "details" | "sorting"> & {
  *   client: Client, list: ListName & { kind: Kind }, empty: string,
+ *   chosen: { value: string, onChange: (key: string) => void },
  *   footer?: (summary: Output<"summary">) => ComponentChildren }} Props
  */
 
@@ -64,9 +66,15 @@ function Summed(props) {
  * @template {keyof Rows} Kind
  * @param {Props<Kind> & { length: number }} props
  */
-function Paged({ client, list, label, columns, details, sorting, length }) {
+function Paged({ client, list, label, columns, details, sorting, length, chosen }) {
   const [range, setRange] = useState({ start: 0, end: 2 * PAGE_SIZE });
   const request = useRequest(client, "rows", { list, ...range });
+  const found = useRequest(client, "indexOf", { list, key: chosen.value });
+  const choice = {
+    ...chosen,
+    index: found.status === "done" ? found.value : undefined,
+    keyOf: (/** @type {Rows[Kind]} */ row) => rowKey(list.kind, row),
+  };
   /** @type {(start: number, end: number) => void} */
   const onShow = (start, end) =>
     setRange({
@@ -77,7 +85,7 @@ function Paged({ client, list, label, columns, details, sorting, length }) {
     <Loaded request={request}>
       {({ start, rows }) => (
         <Grid
-          {...{ label, columns, details, sorting, length, onShow }}
+          {...{ label, columns, details, sorting, length, onShow, choice }}
           rowAt={(index) => /** @type {Rows[Kind] | undefined} */ (rows[index - start])}
         />
       )}

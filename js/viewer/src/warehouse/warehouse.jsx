@@ -4,7 +4,7 @@
 /** @import { Entry, Survey } from "./survey.js" */
 import { useEffect, useState } from "preact/hooks";
 import { linkTo } from "../address.js";
-import { bytes, count, plural, time } from "../format.js";
+import { bytes, causeFirst, count, plural, time } from "../format.js";
 import { Badge } from "../ui/parts.jsx";
 import { Empty, Problem } from "../ui/status.jsx";
 import { arrange, parseOrder, STATES, stateOf } from "./order.js";
@@ -18,7 +18,7 @@ const COLUMNS = [
   ["name", "Table"],
   ["health", "Health"],
   ["files", "Data files"],
-  ["bytes", "Size"],
+  ["bytes", "Size with deletes"],
   ["committed", "Last commit, UTC"],
 ];
 
@@ -197,7 +197,7 @@ function TableRow({ entry, place }) {
         <div class="verdict">
           <Badge tone={`health-${state}`}>{state}</Badge>
           <span class="muted">
-            {error?.message}
+            {error && <span title={error.message}>{causeFirst(error.message)}</span>}
             {checkup?.findings.map(({ check, evidence }, index) => (
               <span key={index} class="check" title={evidence}>
                 {check}
@@ -205,6 +205,11 @@ function TableRow({ entry, place }) {
             ))}
           </span>
         </div>
+        {checkup?.warnings.map((warning) => (
+          <p key={warning} class="warning" title={warning}>
+            {causeFirst(warning)}
+          </p>
+        ))}
       </td>
       <td data-unit={checkup?.files === 1 ? "file" : "files"}>{checkup && count(checkup.files)}</td>
       <td>{checkup && bytes(checkup.bytes)}</td>

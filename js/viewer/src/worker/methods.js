@@ -5,6 +5,7 @@
 import { collect } from "iceplan";
 import { FileCensus } from "../analysis/census.js";
 import { at } from "../choice.js";
+import { rowKey } from "../row-key.js";
 import { connect } from "./connect.js";
 import { manifestsAt, readFile } from "./files.js";
 import { Lists } from "./lists.js";
@@ -139,6 +140,14 @@ export const methods = {
    */
   async rows({ list, start, end }, options) {
     return { start, rows: (await lists.get(list, options)).rows.slice(start, end) };
+  },
+
+  /**
+   * @param {{ list: ListName, key: string }} row
+   * @param {CallOptions} options
+   */
+  async indexOf({ list, key }, options) {
+    return key ? (await lists.get(list, options)).rows.findIndex((row) => rowKey(list.kind, row) === key) : -1;
   },
 
   /**

@@ -27,6 +27,13 @@ import { at } from "../choice.js";
 /** Enough to name every overlapping manifest. */
 const EVERY = 1_000_000;
 const MOST_DEFECTS = 10_000;
+const GRAVEST_FIRST = ["damage", "suspect", "not-checked", "harmless"];
+
+/** A page cannot compare folders, so the module's remark on a possible copy may be the opposite of the command's. */
+const UNSEEN_FOLDER = /^the table's own folder, .* cannot be seen from here/s;
+const ASK_THE_COMMAND =
+  "The table records another folder than the one that was opened, and this page cannot tell whether it is a copy. " +
+  "Run the command with --dry-run to learn where new files would be recorded, and whether paths would be mended.";
 
 /** @type {{ table: Table, snapshot: string, findings: Finding[] } | undefined} */
 let last;
@@ -52,15 +59,24 @@ export async function findingsAt(table, snapshot, options) {
  * @param {CallOptions} options
  */
 export async function verify(table, { snapshot, ...scope }, options) {
-  /** @type {{ verdict?: Defect, defects: Defect[], omitted: number }} */
-  const result = { defects: [], omitted: 0 };
+  /** @type {Defect | undefined} */
+  let verdict;
+  // Each severity has its own room, so that harmless rows cannot crowd out damage.
+  const bySeverity = new Map(GRAVEST_FIRST.map((severity) => [severity, /** @type {Defect[]} */ ([])]));
+  let found = 0;
   for await (const row of at(table.verify(scope), snapshot).rows(options)) {
     const defect = /** @type {Defect} */ (row);
-    if (defect.kind === "verdict") result.verdict = defect;
-    else if (result.defects.length < MOST_DEFECTS) result.defects.push(defect);
-    else result.omitted++;
+    if (defect.kind === "verdict") {
+      verdict = defect;
+      continue;
+    }
+    found++;
+    const alike = bySeverity.get(defect.severity) ?? [];
+    if (alike.length < MOST_DEFECTS) alike.push(defect);
+    bySeverity.set(defect.severity, alike);
   }
-  return result;
+  const defects = [...bySeverity.values()].flat().slice(0, MOST_DEFECTS);
+  return { verdict, defects, omitted: found - defects.length };
 }
 
 /**
@@ -78,5 +94,10 @@ export async function previewRewrite(table, { branch, spec, sortBy, targetSize, 
   if (filter.trim()) rewrite = rewrite.filter(filter);
   /** @type {string[]} These are about the rewrite, so they do not join the table's own. */
   const warnings = [];
-  return { ...(await rewrite.dryRun({ ...options, onWarning: (warning) => warnings.push(warning) })), warnings };
+  /** @param {string} warning */
+  const onWarning = (warning) => warnings.push(UNSEEN_FOLDER.test(warning) ? ASK_THE_COMMAND : warning);
+  const result = await rewrite.dryRun({ ...options, onWarning });
+  // Which paths are wrong depends on the same comparison.
+  const mended = result.mended.filter((what) => what !== "paths" || !warnings.includes(ASK_THE_COMMAND));
+  return { ...result, mended, warnings };
 }

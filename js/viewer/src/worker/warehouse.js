@@ -9,10 +9,13 @@ import { connectTo } from "./connect.js";
  *
  * @typedef {object} Checkup
  * @property {{ check: string, severity: string, evidence: string }[]} findings The gravest first.
+ * @property {string[]} warnings
  * @property {number} [files]
- * @property {number} [bytes]
+ * @property {number} [bytes] Of data and delete files.
  * @property {number} [committed]
  */
+
+const MOST_WARNINGS = 3;
 
 /** @type {Connection} */
 let connection;
@@ -35,19 +38,30 @@ export const warehouseMethods = {
    * @returns {Promise<Checkup>}
    */
   async checkup({ name }, { signal }) {
-    const table = await connection.open(name, { signal });
-    const rows = await collect(table.health().rows({ signal }));
+    /** @type {string[]} */
+    const warnings = [];
+    /** @param {string} warning */
+    const onWarning = (warning) => {
+      if (warnings.length < MOST_WARNINGS && !warnings.includes(warning)) warnings.push(warning);
+    };
+    const table = await connection.open(name, { signal, onWarning });
+    const rows = await collect(table.health().rows({ signal, onWarning }));
     const findings = rows
       .filter(({ severity }) => severity !== "ok")
       .map((row) => ({ check: String(row.check), severity: String(row.severity), evidence: String(row.evidence) }));
     const snapshot = table.currentSnapshot;
-    if (!snapshot) return { findings, files: 0, bytes: 0 };
+    if (!snapshot) return { findings, warnings, files: 0, bytes: 0 };
     /** @param {string} key */
     const total = (key) => (/^\d+$/.test(snapshot.summary[key] ?? "") ? Number(snapshot.summary[key]) : undefined);
+    const claimed = total("total-data-files");
+    const counted = rows.find(({ check }) => check === "small-files")?.total ?? claimed;
+    const files = counted === undefined ? undefined : Number(counted);
     return {
       findings,
-      files: total("total-data-files"),
-      bytes: total("total-files-size"),
+      warnings,
+      files,
+      // A summary that has the wrong count is not believed about the size.
+      bytes: claimed === undefined || claimed === files ? total("total-files-size") : undefined,
       committed: snapshot.timestampMs,
     };
   },
