@@ -93,7 +93,7 @@ func keepUp(ctx context.Context, table *host.Table, operation string) (result ti
 			return result, err
 		}
 		// A verification that gave up early would be quick.
-		if severity := row.Get("severity"); operation == "verify" && severity != "ok" {
+		if severity := row.Get("severity"); operation == "verify" && severity != "ok" && severity != "harmless" {
 			return result, fmt.Errorf("verify says: %v", row.Values)
 		}
 		result.AddTask(fmt.Sprint(row.Values))
