@@ -93,16 +93,18 @@ final class Replay {
     return json;
   }
 
-  /** Returns the current manifest list, less the names and sizes of new manifests. */
-  static List<String> manifestList(Table table) {
+  /**
+   * Returns the current manifest list, less the names and sizes of new manifests. If {@code
+   * replayed}, it also lacks the summaries that Java writes and iceplan must leave out.
+   */
+  static List<String> manifestList(Table table, boolean replayed) throws IOException {
     Snapshot last = table.currentSnapshot();
     List<String> rows = new ArrayList<>();
     for (ManifestFile m : last.allManifests(table.io())) {
+      boolean isNew = m.snapshotId() == last.snapshotId();
       rows.add(
           Arrays.asList(
-                  m.snapshotId() == last.snapshotId()
-                      ? "new"
-                      : List.of(m.path(), m.length(), m.snapshotId()),
+                  isNew ? "new" : List.of(m.path(), m.length(), m.snapshotId()),
                   m.content(),
                   m.partitionSpecId(),
                   m.sequenceNumber(),
@@ -114,7 +116,7 @@ final class Replay {
                   m.addedRowsCount(),
                   m.existingRowsCount(),
                   m.deletedRowsCount(),
-                  m.partitions())
+                  replayed && isNew && UuidBounds.dependOnOrder(table, m) ? null : m.partitions())
               .toString());
     }
     return rows;

@@ -89,7 +89,7 @@ public final class RewriteCheck {
   private void commit() throws IOException {
     Replay.commit(before, after);
     same("metadata", Replay.metadata(before), Replay.metadata(after));
-    same("manifest list", Replay.manifestList(before), Replay.manifestList(after));
+    same("manifest list", Replay.manifestList(before, true), Replay.manifestList(after, false));
   }
 
   private void commitOnTop() {
