@@ -8,7 +8,7 @@ import { asOfTime, filter as encodeFilter, snapshotId } from "./encode.js";
 /**
  * The metadata tables that `Table.inspect` reads.
  *
- * @typedef {"snapshots" | "history" | "refs" | "metadata_log_entries" | "partitions" | "manifests" | "entries" | "files" | "data_files" | "delete_files" | "all_manifests" | "all_entries" | "all_files" | "all_data_files" | "all_delete_files"} MetadataTableName
+ * @typedef {"snapshots" | "history" | "refs" | "metadata_log_entries" | "partitions" | "manifests" | "entries" | "files" | "data_files" | "delete_files" | "all_manifests" | "all_entries" | "all_files" | "all_data_files" | "all_delete_files" | "partitions_by_spec" | "schema_changes"} MetadataTableName
  */
 
 /**

@@ -4,7 +4,7 @@ import type { Field, Value } from "./model.js";
 /**
  * The metadata tables that `Table.inspect` reads.
  */
-export type MetadataTableName = "snapshots" | "history" | "refs" | "metadata_log_entries" | "partitions" | "manifests" | "entries" | "files" | "data_files" | "delete_files" | "all_manifests" | "all_entries" | "all_files" | "all_data_files" | "all_delete_files";
+export type MetadataTableName = "snapshots" | "history" | "refs" | "metadata_log_entries" | "partitions" | "manifests" | "entries" | "files" | "data_files" | "delete_files" | "all_manifests" | "all_entries" | "all_files" | "all_data_files" | "all_delete_files" | "partitions_by_spec" | "schema_changes";
 /**
  * A struct or a map is an object.
  */
@@ -18,7 +18,7 @@ export type Row = Record<string, Cell>;
 /**
  * The metadata tables that `Table.inspect` reads.
  *
- * @typedef {"snapshots" | "history" | "refs" | "metadata_log_entries" | "partitions" | "manifests" | "entries" | "files" | "data_files" | "delete_files" | "all_manifests" | "all_entries" | "all_files" | "all_data_files" | "all_delete_files"} MetadataTableName
+ * @typedef {"snapshots" | "history" | "refs" | "metadata_log_entries" | "partitions" | "manifests" | "entries" | "files" | "data_files" | "delete_files" | "all_manifests" | "all_entries" | "all_files" | "all_data_files" | "all_delete_files" | "partitions_by_spec" | "schema_changes"} MetadataTableName
  */
 /**
  * A struct or a map is an object.
