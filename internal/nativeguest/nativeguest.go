@@ -37,3 +37,9 @@ func Exchange(guest Guest, export string, message []byte) []byte {
 	}
 	return guest.Start(abi.Operation(export))
 }
+
+// Close ends the guest's coroutine, which would keep all its memory alive.
+func Close(guest Guest) {
+	Exchange(guest, "", nil)       // An unknown operation abandons the one under way, and fails at once.
+	Exchange(guest, "resume", nil) // A coroutine returns only after its last step is answered.
+}

@@ -107,7 +107,9 @@ func (in *Instance) Close() {
 	if in.module != nil {
 		_ = in.module.Close(context.Background()) // It has no files to fail on.
 	}
-	if in.native == nil {
+	if in.native != nil {
+		nativeguest.Close(in.native)
+	} else {
 		in.memory.region.free()
 	}
 	in.dead = true
